@@ -1,0 +1,1 @@
+"""Ichnos: species from ink tracking cards, and turtle nests from radar."""

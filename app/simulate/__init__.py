@@ -1,0 +1,1 @@
+"""Simulated cards and radar grids, with their truth."""

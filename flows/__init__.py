@@ -1,0 +1,1 @@
+"""The dask graphs that join storage to the kernels."""

@@ -1,0 +1,1 @@
+"""From radar lines to ranked spots."""

@@ -1,0 +1,1 @@
+"""Vertebrate prints on ink cards, in millimetres."""

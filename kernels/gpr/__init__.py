@@ -1,0 +1,1 @@
+"""Buried targets in radar lines, in metres and nanoseconds."""

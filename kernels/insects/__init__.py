@@ -1,0 +1,1 @@
+"""Insect tracks on ink cards, in millimetres."""

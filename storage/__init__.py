@@ -1,0 +1,1 @@
+"""The archive, and readers of the files that people bring."""
