@@ -1,0 +1,154 @@
+"""The catalogue: every table as it stood at one entry of the log.
+
+Replaying a long log is slow, so the tables are saved now and then as a Parquet checkpoint, and only later entries are
+replayed. A checkpoint says nothing that the log does not, so one that is damaged is passed over.
+"""
+
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ichnos.storage.digests import digest_bytes
+from ichnos.storage.errors import IchnosError
+from ichnos.storage.log import Row, read_entry
+from ichnos.storage.store import Store
+from ichnos.storage.table import Table
+from ichnos.storage.tables import TABLES
+
+_CHECKPOINTS = "catalogue"
+_CHECKPOINTS_KEPT = 2  # the older one serves a command that started before the newer was written
+_ROWS_AT_ONCE = 20_000  # bounds the Python objects alive while replaying
+
+
+class Snapshot:
+    """Rows come in the order in which their keys first appeared, which never changes."""
+
+    def __init__(self, store: Store, number: int, earlier: "Snapshot | None" = None) -> None:
+        self.store, self.number = store, number
+        self.checkpoint: int = earlier.checkpoint if earlier else self._newest_checkpoint()
+        self._loaded: dict[str, pa.Table] = {}
+        self._tail: dict[str, list[pa.Table]] = {}
+        later = _replay(store, earlier.number if earlier else self.checkpoint, number)
+        for name in TABLES:
+            self._tail[name] = (earlier._tail[name] if earlier else []) + later[name]
+            if earlier and name in earlier._loaded:
+                self._loaded[name] = _upsert(TABLES[name], earlier._loaded[name], later[name])
+
+    @property
+    def rows_since_checkpoint(self) -> int:
+        return sum(piece.num_rows for pieces in self._tail.values() for piece in pieces)
+
+    def arrow(self, table: Table) -> pa.Table:
+        """Every row, withdrawn ones too."""
+        if table.name not in self._loaded:
+            self._loaded[table.name] = _upsert(table, self._at_checkpoint(table), self._tail[table.name])
+        return self._loaded[table.name]
+
+    def frame(self, table: Table, columns: Sequence[str] | None = None, *, withdrawn: bool = False) -> pd.DataFrame:
+        """The rows that count, or with ``withdrawn`` all of them. The index is each row's lasting position."""
+        rows = self.arrow(table)
+        frame: pd.DataFrame = rows.select(list(columns or table.columns)).to_pandas()
+        if withdrawn or not pc.any(rows["withdrawn"]).as_py():
+            return frame
+        return frame[~rows["withdrawn"].to_numpy()]
+
+    def rows(self, table: Table, keys: Iterable[str], column: str | None = None) -> list[Row]:
+        """The rows with these keys, or with these values in another column; withdrawn ones too."""
+        rows = self.arrow(table)
+        wanted = pc.is_in(rows[column or table.key], pa.array(list(keys), pa.large_string()))
+        return rows.filter(wanted).to_pylist()
+
+    def history(self, table: Table, keys: Iterable[str]) -> dict[str, list[Row]]:
+        """Every state that these rows have had, oldest first. It reads the whole log."""
+        states: dict[str, list[Row]] = {key: [] for key in keys}
+        for _, row in _logged_rows(self.store, 0, self.number if states else 0, table.name):
+            if row[table.key] in states:
+                states[row[table.key]].append(row)
+        return states
+
+    def write_checkpoint(self) -> None:
+        import pyarrow.parquet as pq
+
+        folder, digests = _folder(self.number), {}
+        for name, table in TABLES.items():
+            file = io.BytesIO()
+            pq.write_table(self.arrow(table), file, compression="zstd", row_group_size=100_000)
+            self.store.write(f"{folder}/{name}.parquet", file.getvalue())
+            digests[name] = digest_bytes(file.getvalue())
+        self.store.write(f"{folder}/digests.json", json.dumps(digests).encode())
+        self.checkpoint, self._tail = self.number, {name: [] for name in TABLES}
+        for number in self._checkpoints()[:-_CHECKPOINTS_KEPT]:
+            self.store.delete(_folder(number))
+
+    def _checkpoints(self) -> list[int]:
+        return [int(name) for name in self.store.names(_CHECKPOINTS) if name.isdecimal()]
+
+    def _newest_checkpoint(self) -> int:
+        whole = (n for n in self._checkpoints() if n <= self.number and "digests.json" in self.store.names(_folder(n)))
+        return max(whole, default=0)
+
+    def _at_checkpoint(self, table: Table) -> pa.Table:
+        try:
+            digests = json.loads(self.store.read(f"{_folder(self.checkpoint)}/digests.json"))
+            data = self.store.read(f"{_folder(self.checkpoint)}/{table.name}.parquet")
+        except (FileNotFoundError, ValueError):
+            digests, data = {}, b""
+        if digests.get(table.name) != digest_bytes(data):
+            return _upsert(table, table.to_arrow([]), _replay(self.store, 0, self.checkpoint)[table.name])
+        import pyarrow.parquet as pq
+
+        return pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False)
+
+
+def _folder(checkpoint: int) -> str:
+    return f"{_CHECKPOINTS}/{checkpoint:09d}"
+
+
+def _logged_rows(store: Store, after: int, last: int, only: str | None = None) -> Iterator[tuple[str, Row]]:
+    for number in range(after + 1, last + 1):
+        for name, rows in read_entry(store, number).rows.items():
+            if name not in TABLES:
+                raise IchnosError(f"{store.location} was changed by a newer Ichnos. Upgrade to open it.")
+            if only in (None, name):
+                yield from ((name, row) for row in rows)
+
+
+def _replay(store: Store, after: int, last: int) -> dict[str, list[pa.Table]]:
+    pieces: dict[str, list[pa.Table]] = {name: [] for name in TABLES}
+    logged = _logged_rows(store, after, last)
+    while some := list(islice(logged, _ROWS_AT_ONCE)):
+        for name in {name for name, _ in some}:
+            pieces[name].append(TABLES[name].to_arrow([row for of, row in some if of == name]))
+    return pieces
+
+
+def _upsert(table: Table, base: pa.Table, pieces: list[pa.Table]) -> pa.Table:
+    """Each key's last row, in the place of its first."""
+    if not pieces:
+        return base
+    rows = pa.concat_tables([base, *pieces])
+    later = rows[table.key].slice(base.num_rows)
+    touched = np.flatnonzero(pc.is_in(rows[table.key], pc.unique(later)).to_numpy())
+    codes, keys = pd.factorize(rows[table.key].take(touched).to_pandas())
+    if len(keys) == len(touched):
+        return rows
+    versions = pd.Series(touched).groupby(codes).agg(["first", "last"])
+    chosen = np.arange(rows.num_rows)
+    chosen[touched] = -1
+    chosen[versions["first"]] = versions["last"]
+    return _take_runs(rows, chosen[chosen >= 0])
+
+
+def _take_runs(rows: pa.Table, positions: np.ndarray) -> pa.Table:
+    """A few corrections to a million rows are made of slices, which copy nothing."""
+    starts = np.flatnonzero(np.diff(positions, prepend=-2) != 1)
+    if len(starts) > 1000:
+        return rows.take(positions)
+    lengths = np.diff(starts, append=len(positions))
+    return pa.concat_tables([rows.slice(positions[s], n) for s, n in zip(starts, lengths, strict=True)])

@@ -1,0 +1,201 @@
+"""Bytes under keys, in a folder or an S3 bucket. Every write is whole or absent."""
+
+import os
+import shutil
+import uuid
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ichnos.storage.errors import IchnosError
+
+SCRATCH = "scratch"
+"""Where a folder's writes are staged. Whatever a killed writer leaves here is rubbish."""
+
+
+class Store(ABC):
+    """Keys are relative paths with ``/``. Reading an absent key raises FileNotFoundError."""
+
+    location: str
+
+    @abstractmethod
+    def read(self, key: str) -> bytes: ...
+
+    @abstractmethod
+    def write(self, key: str, data: bytes, *, durable: bool = True) -> None:
+        """Only a durable write is sure to survive a power cut."""
+
+    @abstractmethod
+    def create(self, key: str, data: bytes) -> bool:
+        """Write a key that has a folder to itself, unless it exists. Of racing writers, one gets True."""
+
+    @abstractmethod
+    def names(self, folder: str) -> list[str]:
+        """The sorted names directly inside a folder; none if it is absent."""
+
+    @abstractmethod
+    def files(self, folder: str) -> dict[str, tuple[int, float]]:
+        """The size in bytes and the time of writing of every key under a folder."""
+
+    @abstractmethod
+    def delete(self, key: str) -> None:
+        """Remove a key or a whole folder, if it is there."""
+
+    @abstractmethod
+    def zarr_store(self, key: str) -> Any:
+        """A read-only zarr store rooted at a key."""
+
+
+def open_store(location: str | os.PathLike[str]) -> Store:
+    text = os.fspath(location)
+    if text.startswith("s3://"):
+        return BucketStore(text)
+    if "://" in text:
+        raise IchnosError(f"{text}: an archive is a folder or an s3:// address.")
+    return FolderStore(Path(text))
+
+
+def write_synced(path: Path, data: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _sync_folder(folder: Path) -> None:
+    # Windows and some network file systems cannot sync a folder, and journal its names themselves.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+class FolderStore(Store):
+    def __init__(self, root: Path) -> None:
+        self.root = root.expanduser().resolve()
+        self.location = str(self.root)
+
+    def read(self, key: str) -> bytes:
+        return (self.root / key).read_bytes()
+
+    def write(self, key: str, data: bytes, *, durable: bool = True) -> None:
+        path, staged = self.root / key, self._staging_path()
+        try:
+            (write_synced if durable else Path.write_bytes)(staged, data)
+            self._make_folder(path.parent)
+            staged.replace(path)
+        finally:
+            _remove(staged)
+        if durable:
+            _sync_folder(path.parent)
+
+    def create(self, key: str, data: bytes) -> bool:
+        # Renaming a folder onto a full one fails on every system. Hard links would too, but USB drives have none.
+        path, staged = self.root / key, self._staging_path()
+        try:
+            staged.mkdir()
+            write_synced(staged / path.name, data)
+            _sync_folder(staged)
+            self._make_folder(path.parent.parent)
+            staged.rename(path.parent)
+        except OSError:
+            if path.exists():
+                return False
+            raise
+        finally:
+            _remove(staged)
+        _sync_folder(path.parent.parent)
+        return True
+
+    def names(self, folder: str) -> list[str]:
+        try:
+            return sorted(entry.name for entry in os.scandir(self.root / folder))
+        except FileNotFoundError:
+            return []
+
+    def files(self, folder: str) -> dict[str, tuple[int, float]]:
+        found = {}
+        for path in (self.root / folder).rglob("*"):
+            with suppress(FileNotFoundError):  # another command has just moved it
+                if not path.is_dir():
+                    status = path.stat()
+                    found[path.relative_to(self.root).as_posix()] = (status.st_size, status.st_mtime)
+        return found
+
+    def delete(self, key: str) -> None:
+        _remove(self.root / key)
+
+    def zarr_store(self, key: str) -> Any:
+        from zarr.storage import LocalStore
+
+        return LocalStore(self.root / key, read_only=True)
+
+    def _staging_path(self) -> Path:
+        self._make_folder(self.root / SCRATCH)
+        return self.root / SCRATCH / uuid.uuid4().hex
+
+    def _make_folder(self, folder: Path) -> None:
+        if not folder.is_dir():
+            self._make_folder(folder.parent)
+            folder.mkdir(exist_ok=True)
+            _sync_folder(folder.parent)
+
+
+class BucketStore(Store):
+    """Credentials and the endpoint come from the usual AWS variables and files."""
+
+    def __init__(self, url: str) -> None:
+        self.location = url.rstrip("/")
+
+    @property
+    def _bucket(self) -> Any:
+        try:
+            import s3fs
+        except ImportError as error:
+            raise IchnosError('An archive on S3 needs s3fs. Install it with: pip install ".[s3]"') from error
+        # A cached listing would hide other writers' entries.
+        return s3fs.S3FileSystem(use_listings_cache=False)
+
+    def read(self, key: str) -> bytes:
+        return self._bucket.cat_file(f"{self.location}/{key}")
+
+    def write(self, key: str, data: bytes, *, durable: bool = True) -> None:
+        self._bucket.pipe_file(f"{self.location}/{key}", data)
+
+    def create(self, key: str, data: bytes) -> bool:
+        try:
+            self._bucket.pipe_file(f"{self.location}/{key}", data, mode="create")
+        except FileExistsError:
+            return False
+        return True
+
+    def names(self, folder: str) -> list[str]:
+        try:
+            paths = self._bucket.ls(f"{self.location}/{folder}".rstrip("/"))
+        except FileNotFoundError:
+            return []
+        return sorted(filter(None, (path.rsplit("/", 1)[-1] for path in paths)))
+
+    def files(self, folder: str) -> dict[str, tuple[int, float]]:
+        root = self.location.removeprefix("s3://") + "/"
+        found = self._bucket.find(root + folder, detail=True)
+        return {path.removeprefix(root): (of["size"], of["LastModified"].timestamp()) for path, of in found.items()}
+
+    def delete(self, key: str) -> None:
+        for path in self._bucket.find(f"{self.location}/{key}"):
+            self._bucket.rm_file(path)
+
+    def zarr_store(self, key: str) -> Any:
+        from zarr.storage import FsspecStore
+
+        return FsspecStore.from_url(f"{self.location}/{key}", {"use_listings_cache": False}, read_only=True)
