@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from ichnos.storage.errors import InputError
@@ -15,20 +14,13 @@ _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _Parts = tuple[str, ...]
 
 
-def match_rows(
-    sheet: pd.DataFrame,
-    names: Sequence[str],
-    pages: Sequence[int] | None = None,
-    paths: Sequence[Path | str] | None = None,
-) -> np.ndarray:
-    """For each card, the position of its row in a cards sheet, or -1.
+def rows_of_files(sheet: pd.DataFrame, names: Sequence[str], paths: Sequence[Path | str]) -> list[dict[int, int]]:
+    """For each scan file, the positions of its rows in a cards sheet, by page; 0 stands for a row with no page.
 
     A row may give the scan's name in any case or Unicode form, without its folders or suffix, or with more of its
-    path. A row with no page serves each page that has no row of its own; without ``pages``, any row of the file does.
-    Raises InputError where a row could mean two files, or two rows say different things of one card.
+    path. Raises InputError where a row could mean two files, or two rows say different things of one card.
     """
-    names = list(names)
-    scans = _Scans(names, names if paths is None else [str(path) for path in paths])
+    scans = _Scans(list(names), [str(path) for path in paths])
     rows: dict[str, dict[int, int]] = defaultdict(dict)
     for position, (file, page) in enumerate(zip(sheet["file"].tolist(), sheet["page"].fillna(0).tolist(), strict=True)):
         found = scans.find(file)
@@ -39,13 +31,7 @@ def match_rows(
             )
         if found and (earlier := rows[found[0]].setdefault(page, position)) != position:
             _check_same(sheet.iloc[[earlier, position]], scans.name[found[0]])
-
-    def row_of(path: str, page: int | None) -> int:
-        own = rows.get(path, {})
-        return next(iter(own.values()), -1) if page is None else own.get(page, own.get(0, -1))
-
-    wanted: Sequence[int | None] = [None] * len(names) if pages is None else pages
-    return np.array([row_of(path, page) for path, page in zip(scans.paths, wanted, strict=True)], dtype=np.int64)
+    return [rows.get(path, {}) for path in scans.paths]
 
 
 def find_beside(folder: Path, name: str) -> Path:

@@ -1,0 +1,125 @@
+"""First detections of predators on islands, and the order in which cards deserve a person's look."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ichnos.flows.cards.findings import ALL_RATS, Findings, species_order
+from ichnos.kernels.cards.tracking_index import CLEAR, TRACKED, UNRESOLVED
+from ichnos.storage.species import common_name, genus, is_predator
+
+_ALERT_COLUMNS = {
+    "island": "str",
+    "survey": "str",
+    "date": "str",
+    "species": "str",
+    "returned": bool,
+    "clear_surveys": int,
+    "latest": bool,
+    "confirmed": bool,
+    "scans": int,
+    "card_id": "str",
+    "file": "str",
+    "confidence": float,
+}
+
+
+def find_alerts(
+    cards: pd.DataFrame, findings: Findings, survey: np.ndarray, surveys: pd.DataFrame, returned_after: int
+) -> pd.DataFrame:
+    """A row for each predator's first detection on each island, and for its return, the most pressing first.
+
+    ``survey`` is each card's row in ``surveys``. ``clear_surveys`` counts those just before that did not find the
+    species, ``latest`` says that the island has none that is known to be later, and ``confirmed`` that a person named
+    the species on one of the cards. The card given is that one, or else the surest. ``open`` alerts still call for
+    action: they are the latest news of their island, or nobody has checked them.
+    """
+    found = [
+        _detections(name, cards, findings, survey, surveys, returned_after)
+        for name in species_order(filter(is_predator, findings.species))
+    ]
+    alerts = pd.concat([pd.DataFrame(columns=list(_ALERT_COLUMNS)).astype(_ALERT_COLUMNS), *found], ignore_index=True)
+    genera = alerts["species"].str.replace(" .*", "", regex=True)
+    # "A rat" adds nothing to "a ship rat" in the same survey.
+    alerts = alerts[
+        (genera != alerts["species"]) | ~alerts.assign(g=genera).duplicated(["island", "survey", "g"], False)
+    ]
+    alerts = alerts.assign(open=alerts["latest"] | ~alerts["confirmed"])
+    urgency = alerts[["open", "latest"]].assign(new=alerts["clear_surveys"] > 0, rat=genera == ALL_RATS)
+    keys = pd.concat([~urgency.loc[alerts.index].astype(bool), alerts[["island", "date", "species"]]], axis=1)
+    alerts = alerts.loc[keys.sort_values(list(keys)).index].reset_index(drop=True)
+    return alerts.assign(message=pd.array([_message(alert) for alert in alerts.itertuples()], dtype="str"))
+
+
+def _detections(
+    name: str, cards: pd.DataFrame, findings: Findings, survey: np.ndarray, surveys: pd.DataFrame, returned_after: int
+) -> pd.DataFrame:
+    state = findings.state(name)
+    highest, lowest = np.zeros(len(surveys), np.int8), np.full(len(surveys), TRACKED, np.int8)
+    np.maximum.at(highest, survey, state)
+    np.minimum.at(lowest, survey, state)
+    island = pd.factorize(surveys["island"])[0]
+    present = pd.Series(highest == TRACKED)
+    earlier_detections = present.groupby(island).cumsum() - present
+    clear = pd.Series((lowest == CLEAR) & (highest < UNRESOLVED) & surveys["in_order"])
+    clear_surveys = clear.groupby([island, earlier_detections]).cumsum()
+    alerting = (present & ((earlier_detections == 0) | (clear_surveys >= returned_after))).to_numpy()
+
+    hits = np.flatnonzero((state == TRACKED) & alerting[survey])
+    shown = cards[["card_id", "file", "confidence", "date", "decided_by"]].iloc[hits].assign(at=survey[hits])
+    shown = shown.assign(confirmed=shown["decided_by"] != "machine", scans=np.bincount(survey[hits])[survey[hits]])
+    best = shown.sort_values(["confirmed", "confidence", "card_id"], ascending=[False, False, True]).drop_duplicates(
+        "at"
+    )
+    at = best["at"].to_numpy()
+    dated = surveys["first_date"].to_numpy() != ""
+    later_dated = np.append((island[1:] == island[:-1]) & dated[1:], False)
+    return best.assign(
+        island=surveys["island"].array.take(at),
+        survey=surveys["survey"].array.take(at),
+        species=name,
+        returned=earlier_detections.to_numpy()[at] > 0,
+        clear_surveys=clear_surveys.to_numpy()[at],
+        latest=~later_dated[at],
+    )[list(_ALERT_COLUMNS)].astype(_ALERT_COLUMNS)
+
+
+def _message(alert: Any) -> str:
+    animal = common_name(alert.species)
+    where = f" on {alert.island}" if alert.island else ""
+    news = f"Return of {animal}{where}" if alert.returned else f"First detection of {animal}{where}"
+    clear = f", after {alert.clear_surveys} survey{'s' * (alert.clear_surveys > 1)} without" * (alert.clear_surveys > 0)
+    return news + clear
+
+
+def review_queue(cards: pd.DataFrame, findings: Findings, alerts: pd.DataFrame) -> pd.Series:
+    """Why each card is worth a look, indexed by its label in ``cards``, the most pressing first.
+
+    First comes the surest card of each unconfirmed alert, however sure it is; if a person rejects it, the next takes
+    its place. Then come predators that the sheet overlooks, unknown animals, doubtful rats, other doubtful predators,
+    other doubts and unreadable cards, each with the least sure first.
+    """
+    unchecked = alerts[~alerts["confirmed"]].drop_duplicates("card_id")
+    heading = cards.loc[cards["card_id"].isin(unchecked["card_id"]), "card_id"]
+    heads = pd.Series(unchecked["message"].array, pd.Series(heading.index, heading.array)[unchecked["card_id"]].array)
+
+    machine, overlooked = Findings(cards["status"], cards["species"]), np.zeros(len(cards), bool)
+    for kind in {genus(name) for name in machine.species if is_predator(name)}:
+        overlooked |= (machine.state(kind) == TRACKED) & (findings.state(kind) != TRACKED)
+    overlooked &= (cards["decided_by"] == "sheet").to_numpy()
+    doubtful = (cards["review"] & (cards["decided_by"] == "machine")).to_numpy()
+    tiers = [
+        overlooked,
+        cards["status"] == "unidentified",
+        findings.state(ALL_RATS) == TRACKED,
+        findings.any_species(is_predator),
+        cards["status"] != "unreadable",
+    ]
+    waiting = (overlooked | doubtful) & ~cards.index.isin(heads.index)
+    rest = cards.loc[waiting, ["confidence", "card_id", "reason"]]
+    rest = rest.assign(
+        tier=np.select(tiers, list(range(len(tiers))), len(tiers))[waiting],
+        reason=rest["reason"].mask(overlooked[waiting], "the tracks look like a predator that the sheet does not name"),
+    )
+    return pd.concat([heads, rest.sort_values(["tier", "confidence", "card_id"])["reason"]])
