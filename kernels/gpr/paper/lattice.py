@@ -43,12 +43,16 @@ class Lattice:
     def pixel_m(self) -> float:
         return self.speed_m_per_ns * self.interval_ns / 2
 
+    @property
+    def deepest_m(self) -> float:
+        return LATTICE.max_rows * self.pixel_m
+
     def bscan(self, line: Line) -> np.ndarray:
         """The conditioned line, as (trace, row), with row 0 at the surface."""
         length_m = math.dist(line.start_m, line.end_m)
         traces = max(2, round(length_m / self.pixel_m) + 1)
         rows = min(math.ceil(self.reach_m / self.pixel_m) + LATTICE.pixels_per_period, LATTICE.max_rows)
-        if traces * rows > LATTICE.max_pixels:
+        if max(traces, len(line.samples)) * rows > LATTICE.max_pixels:
             raise CannotFitError(
                 f"a line of {length_m:.0f} m is too long to search at {1000 / self.period_ns:.0f} MHz; "
                 "check its ends and their units, or split it"

@@ -1,5 +1,6 @@
 """Aggregation (section III-E): a hyperbolic Gaussian kernel on each B-scan, then a 3-D Gaussian across them."""
 
+import functools
 import math
 from dataclasses import dataclass
 
@@ -36,8 +37,9 @@ class Detail:
 @dataclass(frozen=True)
 class PoolingSettings:
     map: Detail = Detail(0.05, 6_000_000, 1)
-    sketch: Detail = Detail(0.1, 50_000, 2)  # for training, which draws hundreds of maps
+    sketch: Detail = Detail(0.1, 50_000, 3)  # for training, which draws hundreds of maps
     aperture_sine: float = 0.7  # an antenna sees little beyond 45 degrees
+    row_sigmas: float = 1.5  # the widest step in depth at which a Gaussian's samples still have a steady sum
     depth_cells: tuple[int, int] = (4, 40)
     max_side_cells: int = 2000
 
@@ -85,16 +87,17 @@ class Pool:
         from ichnos.kernels.gpr.paper.pooling_loops import vote
 
         survey, lattice = self.survey, self.survey.lattice
-        sigma_m = kernels.hyperbola_wavelengths * lattice.wavelength_m
-        row_m = 1.5 * sigma_m
-        rows_m = np.arange(self.depth_m[0], self.depth_m[-1] + row_m / 2, row_m)
-        votes = np.zeros((len(self._cells), len(rows_m)), np.float32)
+        row_m = POOLING.row_sigmas * kernels.hyperbola_wavelengths * lattice.wavelength_m
+        rows_m = np.arange(self.depth_m[0], min(self.depth_m[-1], lattice.deepest_m) + row_m / 2, row_m)
+        bells = _bells(kernels.flatness)
+        margin = bells.shape[2]
+        votes = np.zeros((len(self._cells), len(rows_m) + 2 * margin), np.float32)
         vote(
             survey.points_m, survey.bounds, survey.worm_line, weights.astype(np.float32), self._line_columns,
-            self._column_m, float(rows_m[0]), row_m, float(kernels.flatness), float(kernels.radius_m), sigma_m,
-            POOLING.aperture_sine, self.detail.stride, votes,
+            self._column_m, float(self.depth_m[0]), row_m, float(kernels.flatness), float(kernels.radius_m),
+            POOLING.aperture_sine, bells, self.detail.stride, votes,
         )  # fmt: skip
-        return votes, rows_m
+        return votes[:, margin:-margin], rows_m
 
     def _pooled(self, votes: np.ndarray, rows_m: np.ndarray, kernels: Kernels) -> np.ndarray:
         """The votes' Gaussian sum about each (y, x, depth), over the density of lines there.
@@ -117,6 +120,19 @@ class Pool:
         volume = np.zeros((len(self.y_m), len(self.x_m), columns.shape[1]), np.float32)
         scatter(columns * self._column_share, self._cells, volume)
         return along_x @ (along_y @ volume.reshape(len(volume), -1)).reshape(volume.shape)
+
+
+@functools.lru_cache(maxsize=16)
+def _bells(flatness: float, sines: int = 32, fractions: int = 16, length: int = 6) -> np.ndarray:
+    """The Gaussian of a point's orthogonal distance from the hyperbolas topped at ``length`` consecutive rows.
+
+    Seen at angle θ, lowering a hyperbola's top by d lowers it by d cos θ at the point, where its slope is
+    sin θ / flatness. To first order, the orthogonal distance is that drop over √(1 + slope²).
+    """
+    sine = (np.arange(sines)[:, None, None] + 0.5) / sines
+    rows = np.arange(length) - length / 2 + 1 - (np.arange(fractions)[:, None] + 0.5) / fractions
+    sigmas = POOLING.row_sigmas * rows * np.sqrt((1 - sine**2) / (1 + (sine / flatness) ** 2))
+    return np.exp(-0.5 * sigmas**2).astype(np.float32)
 
 
 def _gaussian(from_m: np.ndarray, to_m: np.ndarray, sigma_m: float) -> np.ndarray:

@@ -19,36 +19,36 @@ def vote(
     row_m: float,
     flatness: float,
     radius_m: float,
-    sigma_m: float,
     aperture_sine: float,
+    bells: np.ndarray,
     stride: int,
     votes: np.ndarray,
 ) -> None:
-    """Add to each (column, row) the Gaussian of each point's distance from the hyperbola topped there."""
-    bell = np.empty(64, np.float32)  # to three standard deviations
-    for index in range(64):
-        bell[index] = math.exp(-0.5 * (index / 20) ** 2)
-    rows = votes.shape[1]
+    """For each point and nearby column, find the top of the hyperbola through the point, and add a bell around it.
+
+    ``bells`` is (sine, fraction of a row, row), and ``votes`` has a margin of one bell's length at either end.
+    """
+    sines, fractions, length = bells.shape
+    last = votes.shape[1] - length
     for worm in range(len(weights)):
-        if weights[worm] == 0:
+        weight, line = weights[worm], worm_line[worm]
+        if weight == 0:
             continue
-        line = worm_line[worm]
         first, columns, step_m = line_columns[line], line_columns[line + 1] - line_columns[line], column_m[line]
         for point in range(bounds[worm] + stride // 2, bounds[worm + 1], stride):
             along_m, range_m = points_m[point, 0], points_m[point, 1] + radius_m
             reach_m = aperture_sine * range_m * flatness
-            for column in range(
-                max(0, math.ceil((along_m - reach_m) / step_m)), min(columns, int((along_m + reach_m) / step_m) + 1)
-            ):
-                sine = (column * step_m - along_m) / (flatness * range_m)
-                cosine = math.sqrt(1 - sine * sine)
-                # The hyperbola topped at this row passes through the point. Lowering its top by one row moves it
-                # `sigmas` away along its normal there, which is the orthogonal distance to first order.
-                centre = (range_m * cosine - radius_m - top_m) / row_m
-                sigmas = row_m * cosine / (sigma_m * math.sqrt(1 + (sine / flatness) ** 2))
-                half = 2.5 / sigmas
-                for row in range(max(0, math.ceil(centre - half)), min(rows, math.floor(centre + half) + 1)):
-                    votes[first + column, row] += weights[worm] * bell[int(abs(row - centre) * sigmas * 20 + 0.5)]
+            start, stop = max(0, math.ceil((along_m - reach_m) / step_m)), math.floor((along_m + reach_m) / step_m) + 1
+            for column in range(start, min(columns, stop)):
+                sine = abs(column * step_m - along_m) / (flatness * range_m)
+                at = (range_m * math.sqrt(1 - sine * sine) - radius_m - top_m) / row_m + length / 2 + 1
+                if not 0 < at < last:
+                    continue
+                # Unsigned indices spare the test for negative ones.
+                target, row = np.uint64(first + column), np.uint64(at)
+                angle, fraction = np.uint64(sine * sines), np.uint64((at - row) * fractions)
+                for tap in range(np.uint64(length)):
+                    votes[target, row + np.uint64(tap)] += weight * bells[angle, fraction, np.uint64(tap)]
 
 
 @compiled

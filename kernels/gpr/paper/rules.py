@@ -16,7 +16,7 @@ class Rules:
     its ratios of height to width are three times ours.
     """
 
-    min_pixels: int = 10
+    min_pixels: int = 20  # twice the paper's: on a filtered lattice, noise makes WORMs up to a wavelength long
     min_rise: float = 0.12 / 3
     surface_pixels: int = 100
     surface_aspect: float = 0.1 / 3

@@ -15,7 +15,6 @@ from ichnos.kernels.gpr.records import Parameters
 class SpectralSettings:
     variance_kept: float = 0.99  # the last components are differences between near-copies, such as two depths
     ridge: float = 1e-3  # keeps the discriminant finite when the distance follows a single component
-    max_margin: float = 3.0  # so that no single odd WORM outvotes the rest
 
 
 SPECTRAL = SpectralSettings()
@@ -55,10 +54,10 @@ class Spectral:
 
     @staticmethod
     def weigh(features: np.ndarray, model: Parameters) -> np.ndarray:
-        """How many standard deviations each WORM lies on the nests' side of the boundary."""
+        """Which WORMs lie on the nests' side of the boundary."""
         chosen = features.T[[Feature[name.upper()] for name in model["features"]]]
         scores = spectral_scores(chosen, np.array(model["mean"]), np.array(model["components"]))
-        return np.clip(np.array(model["normal"]) @ scores - model["boundary"], 0, SPECTRAL.max_margin)
+        return np.array(model["normal"]) @ scores > model["boundary"]
 
 
 def spectral_scores(worms: np.ndarray, mean: np.ndarray, components: np.ndarray) -> np.ndarray:

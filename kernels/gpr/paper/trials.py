@@ -15,7 +15,7 @@ Weigher = Callable[[Survey], np.ndarray]
 
 @dataclass(frozen=True)
 class TrialSettings:
-    softness: float = 0.08  # a place this share below the map's peak counts 1/e as much as the peak
+    softness: float = 0.05  # a place this share below the map's peak counts 1/e as much as the peak
     min_nests: int = 5  # with fewer, choosing among dozens of trials would fit chance
     max_nests: int = 24  # keeps a refit quick on a large archive
 
