@@ -45,6 +45,7 @@ _OTHERS = {
     "Lepidochelys olivacea": ("olive ridley", "Pacific ridley"),
     "Natator depressus": ("flatback",),
 }
+_HIGHER_RANKS = {"Aves": "class", "Squamata": "order", "Anura": "order", "Gekkota": "infraorder"}
 _COMMON = _PREDATORS | _OTHERS
 _PREDATOR_GENERA = frozenset(name.split()[0] for name in _PREDATORS)
 
@@ -96,6 +97,12 @@ def label(name: str) -> str:
 
 def genus(name: str) -> str:
     return name.partition(" ")[0]
+
+
+def rank(name: str) -> str:
+    if " " in name:
+        return "species"
+    return _HIGHER_RANKS.get(name, "family" if name.endswith("idae") else "genus")
 
 
 def is_predator(name: str) -> bool:

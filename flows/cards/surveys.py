@@ -65,9 +65,9 @@ def lay_out(cards: pd.DataFrame) -> tuple[Layout, pd.DataFrame]:
     group, example = number_groups(sorted_codes(cards["island"]), sorted_codes(cards["survey"]))
     surveys = _describe(cards, group, example)
     survey = np.argsort(surveys.index.to_numpy())[group]
-    line, line_example = number_groups(survey, _label_codes(cards["site"]), _label_codes(cards["line"]))
+    line, line_example = number_groups(survey, label_codes(cards["site"]), label_codes(cards["line"]))
     alone = np.where(cards["tunnel"] == "", np.arange(1, len(cards) + 1), 0)
-    tunnel, tunnel_example = number_groups(line, _label_codes(cards["tunnel"]), alone)
+    tunnel, tunnel_example = number_groups(line, label_codes(cards["tunnel"]), alone)
     disturbed = np.bincount(tunnel, cards["disturbed"].to_numpy()) > 0
     layout = Layout(tunnel, line[tunnel_example], disturbed, survey[line_example])
     counts = {
@@ -92,7 +92,8 @@ def sorted_codes(names: pd.Series) -> np.ndarray:
     return pd.factorize(names, sort=True)[0]
 
 
-def _label_codes(labels: pd.Series) -> np.ndarray:
+def label_codes(labels: pd.Series) -> np.ndarray:
+    """Equal for labels that are spelt alike, such as ``a`` and ``A``, or ``01`` and ``1``."""
     codes, distinct = pd.factorize(labels)
     return sorted_codes(pd.Series([name_key(label) for label in distinct.tolist()], dtype="str"))[codes]
 

@@ -57,10 +57,10 @@ class Tally:
 def tally(cards: pd.DataFrame, rules: TallyRules | None = None, species: Iterable[str] = ()) -> Tally:
     """Tally every species seen, those in ``species`` (the library's) even if unseen, and all rats together.
 
-    A genus's row counts all its species together, with the cards that go no further than the genus.
+    The index of ``cards`` must be unique. A genus's row counts all its species together, with the cards that go
+    no further than the genus.
     """
     rules = rules or TallyRules()
-    cards = cards.reset_index(drop=True)
     island = island_names(cards)
     cards = cards.assign(island=island, survey=survey_names(cards, island, rules.survey_days), **final_word(cards))
 
@@ -75,7 +75,7 @@ def tally(cards: pd.DataFrame, rules: TallyRules | None = None, species: Iterabl
     in_order = np.bincount(survey, (tallied["survey"] != tallied["ingest"]).to_numpy(), len(surveys)) > 0
     alerts = find_alerts(tallied, findings, survey, surveys.assign(in_order=in_order), rules.returned_after_surveys)
     reasons = review_queue(tallied, findings, alerts)
-    queue = reasons.index.to_numpy(np.int64)
+    queue = cards.index.get_indexer(reasons.index)
     surveys["to_review"] = np.bincount(survey[tallied.index.get_indexer(reasons.index)], minlength=len(surveys))
     return Tally(cards, islands, alerts, surveys, queue, reasons.reset_index(drop=True), layout, targets, rules)
 

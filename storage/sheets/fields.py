@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ichnos.storage.errors import InputError
-from ichnos.storage.sheets.table import find_table, heading_key, naming
+from ichnos.storage.sheets.table import find_table, heading_key, naming, one_heading
 from ichnos.storage.sheets.values import Column, Parser
 
 
@@ -38,7 +37,7 @@ def read_fields(path: str | Path, kind: str, fields: Sequence[Field]) -> pd.Data
         cells, delimiter, notes = find_table(Path(path), lambda text: by_key.get(heading_key(text)), required, kind)
         typed, used = {}, {}
         for field in fields:
-            heading = _heading_for(field, [h for h in cells.columns if by_key.get(heading_key(h)) == field.name])
+            heading = one_heading(field.name, [h for h in cells.columns if by_key.get(heading_key(h)) == field.name])
             if heading is None:
                 typed[field.name] = field.parser(Column(field.name, pd.Series("", cells.index, "str"), delimiter))
                 continue
@@ -56,14 +55,6 @@ def read_fields(path: str | Path, kind: str, fields: Sequence[Field]) -> pd.Data
     frame.attrs["notes"] = [f"{Path(path).name}: {note}" for note in notes]
     frame.attrs["columns"] = list(used)
     return frame
-
-
-def _heading_for(field: Field, headings: list[str]) -> str | None:
-    headings = [heading for heading in headings if heading.strip().casefold() == field.name] or headings
-    if len(headings) > 1:
-        both = " and ".join(repr(heading.strip()) for heading in headings)
-        raise InputError(f"the columns {both} could each be '{field.name}'. Rename or remove one.")
-    return headings[0] if headings else None
 
 
 def _as_json(others: pd.DataFrame) -> pd.Series:

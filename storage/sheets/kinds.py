@@ -71,7 +71,7 @@ _CARDS = (
     Field(
         "disturbed", choice({True: f"{_YES}, x", False: _NO}, bool, False), ("disturbed (y/n)", "disturbed (yes/no)")
     ),
-    Field("species", _known_species, ("known species",)),
+    Field("known_species", _known_species, ("species",)),
     Field("dpi", numbers(10, 12_800, "dpi|ppi"), ("resolution", "resolution (dpi)", "ppi")),
     *_POSITION,
 )
@@ -98,8 +98,7 @@ _DIGS = (
 
 def read_cards_sheet(path: str | Path) -> pd.DataFrame:
     """A row a card. ``known_species`` is canonical names joined by ``;``, ``none`` for a blank card, or empty."""
-    cards = read_fields(path, "cards", _CARDS).rename(columns={"species": "known_species"})
-    cards.attrs["columns"] = ["known_species" if name == "species" else name for name in cards.attrs["columns"]]
+    cards = read_fields(path, "cards", _CARDS)
     for name in ("island", "line", "date"):
         empty = cards[name].isna() if name == "date" else cards[name] == ""
         if empty.any() and not empty.all():

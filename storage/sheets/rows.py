@@ -80,7 +80,7 @@ def _csv_rows(path: Path, delimiter: str) -> Iterator[list[str]]:
 
 def _swallowed_rows(cell: str, delimiter: str, width: int) -> bool:
     """Whether a cell of several lines holds what look like further rows, as after a stray quotation mark."""
-    return any(line.count(delimiter) >= max(2, width - 1) for line in cell.splitlines()[1:])
+    return any(line.count(delimiter) >= max(1, width - 1) for line in cell.splitlines()[1:])
 
 
 def _worksheets(path: Path) -> list[Reading]:

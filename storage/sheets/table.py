@@ -17,7 +17,7 @@ from ichnos.storage.sheets.rows import LIMITS, Reading, readings
 
 _ROWS_AT_ONCE = 20_000
 _NUMBERING = re.compile(r"(?<=.) (no|nr|num|number|name|id|code)$")
-_ASIDE = re.compile(r"(grand |sub-?)?totals?\b:?( \(?\d.*)?|sum|count:?|(#|notes?:) .*", re.IGNORECASE | re.DOTALL)
+_ASIDE = re.compile(r"(grand |sub-?)?totals?\b:?( \(?\d.*)?|sum|count:?|(#|notes?:) \D.*", re.IGNORECASE | re.DOTALL)
 _UNIT = re.compile(
     r"[-–—=_*`]*|[(\[]?(m|ft|metres|meters|feet|deg|degrees|°|dpi|yyyy-mm-dd|y/n|-)[)\]]?", re.IGNORECASE
 )
@@ -45,14 +45,27 @@ def heading_key(heading: str) -> str:
     return _NUMBERING.sub("", words).replace(" ", "")
 
 
-def read_table(path: str | Path, required: Sequence[str]) -> pd.DataFrame:
-    """Every column of a sheet as text, indexed by row number. The ``required`` ones are renamed as they are given."""
-    names = {heading_key(name): name for name in required}
+def read_table(path: str | Path, required: Sequence[str], optional: Sequence[str] = ()) -> pd.DataFrame:
+    """Every column of a sheet as text, indexed by row number.
+
+    The columns asked for take the names given, however they are headed. An optional one that is absent is empty.
+    """
+    names = {heading_key(name): name for name in (*required, *optional)}
     with naming(path):
         cells = find_table(Path(path), lambda heading: names.get(heading_key(heading)), required).cells
-    if set(required) <= set(cells.columns):
-        return cells
-    return cells.rename(columns=lambda heading: names.get(heading_key(heading), heading))
+        for name in names.values():
+            heading = one_heading(name, [each for each in cells.columns if names.get(heading_key(each)) == name])
+            cells = cells.assign(**{name: ""}) if heading is None else cells.rename(columns={heading: name})
+    return cells
+
+
+def one_heading(name: str, headings: list[str]) -> str | None:
+    """Of the headings that could mean ``name``, the one that does. The name itself comes before any other."""
+    headings = [heading for heading in headings if heading.strip().casefold() == name] or headings
+    if len(headings) > 1:
+        both = " and ".join(repr(heading.strip()) for heading in headings)
+        raise InputError(f"the columns {both} could each be '{name}'. Rename or remove one.")
+    return headings[0] if headings else None
 
 
 @contextmanager
