@@ -1,0 +1,195 @@
+"""B-scans -> evidence -> likelihood grid -> ranked spots, with a task for each grid."""
+
+import dataclasses
+import functools
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from ichnos.cluster.runner import Runner
+from ichnos.flows.batching import batched
+from ichnos.flows.gpr.grids import Ends, Grid, GridName, Selection, find_grid, list_grids
+from ichnos.flows.gpr.learning import MODELS, AnyModel, Learned, choose_model, remember_model
+from ichnos.flows.gpr.stages import UNUSABLE, Stages, refusal
+from ichnos.kernels.gpr.next_line import next_line
+from ichnos.kernels.gpr.offers import nest_probability, undug_spots
+from ichnos.kernels.gpr.records import DepthBand, NestMap, Parameters, Spot
+from ichnos.storage.archive import Archive
+from ichnos.storage.errors import IchnosError, Refusal
+from ichnos.storage.likelihood import as_xarray, read_map
+from ichnos.storage.models import Model
+from ichnos.storage.runs import keep, record_run
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+MAP_SECONDS = 0.04
+NEST_COLUMNS = ["method", "grid", "site", "survey", "rank", "x_m", "y_m", "depth_m", "probability", "score", "model"]
+
+_UNLIKELY, _LIKELY = 0.3, 0.7  # between these, a verdict either way would be wrong about one time in three
+
+
+@dataclass(frozen=True)
+class Mapped:
+    """One grid's result. The likelihood itself stays in the archive, under ``key``."""
+
+    grid: Grid
+    stages: Stages
+    model: str
+    key: str
+    spots: tuple[Spot, ...]
+    speed_m_per_ns: float
+    next_line: Ends | None = None
+
+    @property
+    def band(self) -> DepthBand:
+        return self.stages.band(self.grid)
+
+    @property
+    def probability(self) -> float:
+        """That the grid holds a nest not yet dug."""
+        return nest_probability(self.spots)
+
+    @property
+    def strength(self) -> float:
+        """What ranks this grid among others: its first spot's probability, or failing that its score."""
+        return self.spots[0].score if math.isnan(self.spots[0].probability) else self.spots[0].probability
+
+    @property
+    def is_open(self) -> bool:
+        """Whether there is still a nest to look for."""
+        return not self.grid.has_nest or self.spots[0].probability >= _UNLIKELY
+
+    @property
+    def verdict(self) -> str:
+        """Empty from a method that gives no probabilities, until a nest is dug."""
+        if self.grid.has_nest:
+            return "nest already found, perhaps another" if self.is_open else "nest already found"
+        if self.probability < _UNLIKELY:
+            return "probably no nest"
+        return "nest likely" if self.probability >= _LIKELY else "nest possible" if self.probability > 0 else ""
+
+    def read(self) -> NestMap:
+        if (nest_map := read_map(self.stages.store, self.key)) is None:
+            raise IchnosError(f"The map of grid {self.grid.label} was pruned or damaged. Run the command again.")
+        return nest_map
+
+    def likelihood(self) -> "xr.DataArray":
+        return as_xarray(self.read()).assign_attrs(self.grid.columns, method=self.stages.method, model=self.model)
+
+
+@dataclass(frozen=True)
+class NestSearch:
+    """Where to dig. ``nests`` and ``grids`` are tables, and ``likelihood`` gives a grid's 3-D map."""
+
+    method: str
+    model: Model
+    maps: Sequence[Mapped] = dataclasses.field(repr=False)
+    refused: list[Refusal]
+    notes: list[str]
+
+    @functools.cached_property
+    def nests(self) -> pd.DataFrame:
+        """Each grid's spots, best first, less those already dug."""
+        return nests_table(self.maps)
+
+    @functools.cached_property
+    def grids(self) -> pd.DataFrame:
+        return pd.DataFrame([_grid_row(mapped) for mapped in self.maps])
+
+    def likelihood(self, grid: str, *, site: str | None = None, survey: str | None = None) -> "xr.DataArray":
+        found = find_grid([mapped.grid for mapped in self.maps], GridName(grid, site, survey))
+        return next(mapped for mapped in self.maps if mapped.grid is found).likelihood()
+
+
+def locate(archive: Archive, runner: Runner, stages: Stages, model: AnyModel, selection: Selection) -> NestSearch:
+    """Search, keep the run, and remember a model that was named."""
+    found, learned = _search(archive, runner, stages, model, selection)
+    if model is not None:
+        remember_model(archive, found.model)
+    record_run(
+        archive,
+        command="gpr locate",
+        method=stages.method,
+        model=found.model.id,
+        settings={"model": found.model.name, "depth_m": stages.depths, **dataclasses.asdict(selection)},
+        uses={keep(archive.store, MODELS, found.model.to_json(), ".json"), *learned.uses, *stage_keys(found.maps)},
+        tables={"nests": found.nests},
+    )
+    return found
+
+
+def look(archive: Archive, runner: Runner, stages: Stages, model: AnyModel, selection: Selection) -> NestSearch:
+    """Search and keep no run, as for a screen or an export."""
+    return _search(archive, runner, stages, model, selection)[0]
+
+
+def nests_table(maps: Iterable[Mapped]) -> pd.DataFrame:
+    rows = [
+        {"method": mapped.stages.method, **mapped.grid.columns, "rank": rank, **spot._asdict(), "model": mapped.model}
+        for mapped in maps
+        for rank, spot in enumerate(mapped.spots, 1)
+    ]
+    return pd.DataFrame(rows, columns=NEST_COLUMNS).round({"x_m": 3, "y_m": 3, "depth_m": 3, "probability": 6})
+
+
+def stage_keys(maps: Iterable[Mapped]) -> set[str]:
+    return {key for mapped in maps for key in (mapped.key, mapped.stages.evidence_key(mapped.grid))}
+
+
+def _search(
+    archive: Archive, runner: Runner, stages: Stages, model: AnyModel, selection: Selection
+) -> tuple[NestSearch, Learned]:
+    grids = selection.of(list_grids(archive.snapshot()))
+    learned = choose_model(archive, runner, model, stages.method)
+    pieces = runner.map(
+        functools.partial(_map_grids, stages, learned.model.parts.get(stages.method), learned.model.id),
+        batched(grids, 1),
+        label="Mapping grids",
+        total=len(grids),
+        seconds=stages.seconds(grids) + MAP_SECONDS * len(grids),
+        crashed=lambda grid: [refusal(grid)],
+    )
+    results = [result for piece in pieces for result in piece]
+    maps = [result for result in results if isinstance(result, Mapped)]
+    refused = list(dict.fromkeys([*(result for result in results if isinstance(result, Refusal)), *learned.refused]))
+    if not maps:
+        raise IchnosError(f"No grid could be mapped. For {refused[0].file}: {refused[0].cause}.")
+    return NestSearch(stages.method, learned.model, maps, refused, learned.notes), learned
+
+
+def _map_grids(
+    stages: Stages, parameters: Parameters | None, model: str, grids: Sequence[Grid]
+) -> list[Mapped | Refusal]:
+    results: list[Mapped | Refusal] = []
+    for grid in grids:
+        try:
+            nest_map = stages.map(grid, parameters)
+        except UNUSABLE as error:
+            results.append(refusal(grid, error))
+            continue
+        spots, key = undug_spots(nest_map, grid.digs), stages.map_key(grid, parameters)
+        suggested = next_line(dataclasses.replace(nest_map, spots=spots), grid.ends)
+        results.append(Mapped(grid, stages, model, key, spots, nest_map.speed_m_per_ns, suggested))
+    return results
+
+
+def _grid_row(mapped: Mapped) -> dict[str, object]:
+    grid, suggested = mapped.grid, [value for point in mapped.next_line or () for value in point]
+    return {
+        **grid.columns,
+        "lines": len(grid.lines),
+        **grid.tally,
+        "verdict": mapped.verdict,
+        "probability": mapped.probability,
+        "min_depth_m": mapped.band.min_m,
+        "max_depth_m": mapped.band.max_m,
+        "speed_m_per_ns": mapped.speed_m_per_ns,
+        **dict(zip(("next_x0_m", "next_y0_m", "next_x1_m", "next_y1_m"), suggested, strict=False)),
+        "method": mapped.stages.method,
+        "model": mapped.model,
+        "likelihood": mapped.key,
+    }
