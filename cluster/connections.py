@@ -6,6 +6,7 @@ import logging
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from distributed import Client, Security
 
@@ -62,7 +63,7 @@ def to_queue(file: Path | str, workers: int | None) -> Iterator[Session]:
 def to_scheduler(address: str) -> Iterator[Session]:
     with _dask_silenced():
         try:
-            client = Client(address, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
+            client = _Client(address, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
         except (OSError, TypeError, ValueError, RuntimeError) as error:
             raise ClusterError(
                 f"No dask scheduler answered at {address}: {_reason(error)}. Check the address, and that the scheduler "
@@ -77,6 +78,17 @@ def _reason(error: BaseException) -> str:
     if isinstance(error, TypeError):  # Dask's complaint of a missing SSL context.
         return "no TLS credentials are set"
     return str(error.__cause__ or error).rpartition(">: ")[2] or "no reply"
+
+
+class _Client(Client):
+    """Closes itself if it cannot connect. Otherwise the garbage collector does, from any thread, and may deadlock."""
+
+    def start(self, **options: Any) -> None:
+        try:
+            super().start(**options)
+        except BaseException:
+            self.close()
+            raise
 
 
 class _Waiting:
@@ -95,7 +107,7 @@ class _Waiting:
 @contextlib.contextmanager
 def _own_client(address: str, security: Security) -> Iterator[Client]:
     say_once = functools.cache(lambda message: _log.warning(message))
-    with Client(address, security=security, set_as_default=False) as client:
+    with _Client(address, security=security, set_as_default=False) as client:
         client.subscribe_topic(MESSAGES, lambda event: say_once(event[1]))
         yield client
 

@@ -3,6 +3,7 @@
 import asyncio
 import concurrent.futures
 import contextlib
+import tempfile
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -55,7 +56,7 @@ def private_scheduler(security: Security, **where: Any) -> Iterator[Scheduler]:
     started: concurrent.futures.Future[Scheduler] = concurrent.futures.Future()
     stop: concurrent.futures.Future[None] = concurrent.futures.Future()
 
-    async def serve() -> None:
+    async def serve(scratch: str) -> None:
         try:
             with _CONFIGURING, dask.config.set(LEAN):
                 # One death may be an accident. After a second, the session looks for the item that is to blame.
@@ -63,6 +64,7 @@ def private_scheduler(security: Security, **where: Any) -> Iterator[Scheduler]:
                     security=security,
                     protocol="tls" if security.require_encryption else "tcp",
                     allowed_failures=1,
+                    local_directory=scratch,
                     **where,
                 )
             started.set_result(await scheduler)
@@ -72,10 +74,12 @@ def private_scheduler(security: Security, **where: Any) -> Iterator[Scheduler]:
         await asyncio.wrap_future(stop)
         await scheduler.close()
 
-    thread = threading.Thread(target=lambda: asyncio.run(serve()), name="ichnos-scheduler", daemon=True)
-    thread.start()
-    try:
-        yield started.result()
-    finally:
-        stop.set_result(None)
-        thread.join()
+    # Dask puts its scratch folder on sys.path, so that folder must not lie in one that other users could have made.
+    with tempfile.TemporaryDirectory(prefix="ichnos-", ignore_cleanup_errors=True) as scratch:
+        thread = threading.Thread(target=lambda: asyncio.run(serve(scratch)), name="ichnos-scheduler", daemon=True)
+        thread.start()
+        try:
+            yield started.result()
+        finally:
+            stop.set_result(None)
+            thread.join()
