@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 
 import numpy as np
 from PIL import Image
@@ -30,5 +31,7 @@ def shrunk(pixels: np.ndarray | Image.Image, longest: int) -> Image.Image:
     scale = longest / max(image.size)
     if scale >= 1:
         return image
+    if scale < 0.5:  # A whole factor is several times quicker, and comes near enough.
+        return image.reduce(math.ceil(1 / scale))
     size = (max(1, round(image.width * scale)), max(1, round(image.height * scale)))
-    return image.resize(size, Image.Resampling.BILINEAR, reducing_gap=1.0)
+    return image.resize(size, Image.Resampling.BILINEAR)

@@ -18,6 +18,7 @@ _ALERT_COLUMNS = {
     "clear_surveys": int,
     "latest": bool,
     "confirmed": bool,
+    "open": bool,
     "scans": int,
     "card_id": "str",
     "file": "str",
@@ -26,17 +27,17 @@ _ALERT_COLUMNS = {
 
 
 def find_alerts(
-    cards: pd.DataFrame, findings: Findings, survey: np.ndarray, surveys: pd.DataFrame, returned_after: int
+    cards: pd.DataFrame, findings: Findings, survey: np.ndarray, surveys: pd.DataFrame, settled_after: int
 ) -> pd.DataFrame:
     """A row for each predator's first detection on each island, and for its return, the most pressing first.
 
     ``survey`` is each card's row in ``surveys``. ``clear_surveys`` counts those just before that did not find the
     species, ``latest`` says that the island has none that is known to be later, and ``confirmed`` that a person named
     the species on one of the cards. The card given is that one, or else the surest. ``open`` alerts still call for
-    action: they are the latest news of their island, or nobody has checked them.
+    action: they are their island's latest news, or nobody has checked them and the species is not yet established.
     """
     found = [
-        _detections(name, cards, findings, survey, surveys, returned_after)
+        _detections(name, cards, findings, survey, surveys, settled_after)
         for name in species_order(filter(is_predator, findings.species))
     ]
     alerts = pd.concat([pd.DataFrame(columns=list(_ALERT_COLUMNS)).astype(_ALERT_COLUMNS), *found], ignore_index=True)
@@ -45,7 +46,6 @@ def find_alerts(
     alerts = alerts[
         (genera != alerts["species"]) | ~alerts.assign(g=genera).duplicated(["island", "survey", "g"], False)
     ]
-    alerts = alerts.assign(open=alerts["latest"] | ~alerts["confirmed"])
     urgency = alerts[["open", "latest"]].assign(new=alerts["clear_surveys"] > 0, rat=genera == ALL_RATS)
     keys = pd.concat([~urgency.loc[alerts.index].astype(bool), alerts[["island", "date", "species"]]], axis=1)
     alerts = alerts.loc[keys.sort_values(list(keys)).index].reset_index(drop=True)
@@ -53,7 +53,7 @@ def find_alerts(
 
 
 def _detections(
-    name: str, cards: pd.DataFrame, findings: Findings, survey: np.ndarray, surveys: pd.DataFrame, returned_after: int
+    name: str, cards: pd.DataFrame, findings: Findings, survey: np.ndarray, surveys: pd.DataFrame, settled_after: int
 ) -> pd.DataFrame:
     state = findings.state(name)
     highest, lowest = np.zeros(len(surveys), np.int8), np.full(len(surveys), TRACKED, np.int8)
@@ -64,7 +64,7 @@ def _detections(
     earlier_detections = present.groupby(island).cumsum() - present
     clear = pd.Series((lowest == CLEAR) & (highest < UNRESOLVED) & surveys["in_order"])
     clear_surveys = clear.groupby([island, earlier_detections]).cumsum()
-    alerting = (present & ((earlier_detections == 0) | (clear_surveys >= returned_after))).to_numpy()
+    alerting = (present & ((earlier_detections == 0) | (clear_surveys >= settled_after))).to_numpy()
 
     hits = np.flatnonzero((state == TRACKED) & alerting[survey])
     shown = cards[["card_id", "file", "confidence", "date", "decided_by"]].iloc[hits].assign(at=survey[hits])
@@ -75,6 +75,7 @@ def _detections(
     at = best["at"].to_numpy()
     dated = surveys["first_date"].to_numpy() != ""
     later_dated = np.append((island[1:] == island[:-1]) & dated[1:], False)
+    established = (present.groupby(island).transform("sum") - earlier_detections > settled_after).to_numpy()
     return best.assign(
         island=surveys["island"].array.take(at),
         survey=surveys["survey"].array.take(at),
@@ -82,6 +83,7 @@ def _detections(
         returned=earlier_detections.to_numpy()[at] > 0,
         clear_surveys=clear_surveys.to_numpy()[at],
         latest=~later_dated[at],
+        open=~later_dated[at] | ~(best["confirmed"] | established[at]),
     )[list(_ALERT_COLUMNS)].astype(_ALERT_COLUMNS)
 
 
@@ -96,11 +98,12 @@ def _message(alert: Any) -> str:
 def review_queue(cards: pd.DataFrame, findings: Findings, alerts: pd.DataFrame) -> pd.Series:
     """Why each card is worth a look, indexed by its label in ``cards``, the most pressing first.
 
-    First comes the surest card of each unconfirmed alert, however sure it is; if a person rejects it, the next takes
+    First comes the surest card of each unchecked alert, however sure it is; if a person rejects it, the next takes
     its place. Then come predators that the sheet overlooks, unknown animals, doubtful rats, other doubtful predators,
     other doubts and unreadable cards, each with the least sure first.
     """
-    unchecked = alerts[~alerts["confirmed"]].drop_duplicates("card_id")
+    unchecked = alerts[alerts["open"] & ~alerts["confirmed"]]
+    unchecked = unchecked.groupby("card_id", sort=False, as_index=False)["message"].agg(". ".join)
     heading = cards.loc[cards["card_id"].isin(unchecked["card_id"]), "card_id"]
     heads = pd.Series(unchecked["message"].array, pd.Series(heading.index, heading.array)[unchecked["card_id"]].array)
 

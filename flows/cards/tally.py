@@ -1,6 +1,6 @@
 """From a verdict for each card to tallies, indices and alerts for each island."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,7 +17,8 @@ from ichnos.storage.species import common_name, genus, is_predator
 class TallyRules:
     index: IndexRules = field(default_factory=IndexRules)
     survey_days: int = 6  # A round of a large island takes up to a week.
-    returned_after_surveys: int = 4  # A year of quarterly surveys without a predator makes its return news.
+    # A year, if quarterly. After so many surveys without a predator its return is news, and with it its arrival is not.
+    settled_after_surveys: int = 4
 
     def describe(self) -> list[str]:
         return [
@@ -53,6 +54,11 @@ class Tally:
     def tallied(self) -> pd.DataFrame:
         return _without_reference(self.cards)
 
+    def queued(self, places: Sequence[int]) -> pd.DataFrame:
+        """The cards at these places in the queue, with ``why`` each is there."""
+        at = np.array(places, np.int64)
+        return self.cards.iloc[self.queue[at]].assign(why=self.queue_reasons.array[at])
+
 
 def tally(cards: pd.DataFrame, rules: TallyRules | None = None, species: Iterable[str] = ()) -> Tally:
     """Tally every species seen, those in ``species`` (the library's) even if unseen, and all rats together.
@@ -73,7 +79,7 @@ def tally(cards: pd.DataFrame, rules: TallyRules | None = None, species: Iterabl
     survey = layout.survey_of_cards
     # The name of an undated ingest says nothing of when its cards were out.
     in_order = np.bincount(survey, (tallied["survey"] != tallied["ingest"]).to_numpy(), len(surveys)) > 0
-    alerts = find_alerts(tallied, findings, survey, surveys.assign(in_order=in_order), rules.returned_after_surveys)
+    alerts = find_alerts(tallied, findings, survey, surveys.assign(in_order=in_order), rules.settled_after_surveys)
     reasons = review_queue(tallied, findings, alerts)
     queue = cards.index.get_indexer(reasons.index)
     surveys["to_review"] = np.bincount(survey[tallied.index.get_indexer(reasons.index)], minlength=len(surveys))

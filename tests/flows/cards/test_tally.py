@@ -147,6 +147,14 @@ def test_what_is_news(species, alerts):
     assert list(zip(found["species"], found["date"].str[:4], strict=True)) == alerts
 
 
+def test_an_old_alert_closes_once_confirmed_or_established():
+    assert tally(table(*history(*[SHIP] * 4))).alerts["open"].tolist() == [True]
+    established = tally(table(*history(*[SHIP] * 5)))
+    assert established.alerts["open"].tolist() == [False]
+    assert not len(established.queue)
+    assert tally(table(card(known_species=SHIP, date="2020-01-01"), card())).alerts["open"].tolist() == [False]
+
+
 def test_a_rat_that_the_sheet_overlooks_is_queued():
     result = tally(table(card(SHIP, known_species=KIORE, review=True), card(SHIP, known_species="none")))
     assert result.queue.tolist() == [1]
@@ -170,4 +178,4 @@ def test_the_order_of_cards_changes_nothing():
     one, other = tally(cards), tally(cards.sample(frac=1, random_state=0))
     pd.testing.assert_frame_equal(one.islands, other.islands)
     pd.testing.assert_frame_equal(one.alerts, other.alerts)
-    assert one.cards["card_id"][one.queue].tolist() == other.cards["card_id"][other.queue].tolist()
+    assert one.cards["card_id"].iloc[one.queue].tolist() == other.cards["card_id"].iloc[other.queue].tolist()
