@@ -1,0 +1,30 @@
+"""The last run of ``cards identify``, brought up to date, so that what is made from it agrees with its report."""
+
+import json
+
+from ichnos.cluster.runner import Runner
+from ichnos.flows.cards.catalogue import Selection
+from ichnos.flows.cards.identify import COMMAND, Identification, identify
+from ichnos.flows.cards.libraries import choose_library
+from ichnos.flows.cards.tally import TallyRules
+from ichnos.kernels.cards.tracking_index import IndexRules
+from ichnos.storage.archive import Archive
+from ichnos.storage.errors import IchnosError
+from ichnos.storage.runs import list_runs
+
+
+def repeat_last_run(archive: Archive, runner: Runner) -> Identification:
+    """With that run's library, method, islands, dates and rules, and with the cards and reviews as they are now."""
+    runs = list_runs(archive)
+    runs = runs[runs["command"] == COMMAND]
+    if runs.empty:
+        raise IchnosError("These cards have not been identified yet. Run `ichnos cards identify` first.")
+    run, library = runs.iloc[-1], choose_library(archive)
+    if library.id != run["model"]:
+        raise IchnosError("The library has changed since the last run. Run `ichnos cards identify` first.")
+    settings = json.loads(run["settings"])
+    selection = Selection(**settings["selection"] | {"islands": tuple(settings["selection"]["islands"])})
+    rules = TallyRules(**settings["rules"] | {"index": IndexRules(**settings["rules"]["index"])})
+    found = identify(archive, runner, library, run["method"], selection, rules, keep=False)
+    found.run = int(runs.index[-1])
+    return found
