@@ -65,8 +65,9 @@ class Pool:
         counts = np.maximum(np.round(size / self.cell_m).astype(int), 2) + 1
         self.x_m, self.y_m = (np.linspace(low[axis], low[axis] + size[axis], counts[axis]) for axis in (0, 1))
 
-        # Columns stay as close as the kernel is sharp, even where the map's cells are wide.
-        steps = np.maximum(np.round(lengths_m / max(detail.cell_m, survey.lattice.wavelength_m / 4)), 1).astype(int)
+        # Radar resolves nothing finer than a quarter of a wavelength, so no Gaussian is narrower either.
+        self._finest_m = survey.lattice.wavelength_m / 4
+        steps = np.maximum(np.round(lengths_m / max(detail.cell_m, self._finest_m)), 1).astype(int)
         self._line_columns, self._column_m = np.concatenate([[0], (steps + 1).cumsum()]), lengths_m / steps
         line = np.repeat(np.arange(len(steps)), steps + 1)
         along_m = (np.arange(len(line)) - self._line_columns[line]) * self._column_m[line]
@@ -106,13 +107,14 @@ class Pool:
         so that likelihood still falls away from the lines.
         """
         if kernels.across_m not in self._spreaders:
-            sigma_m = max(kernels.across_m, self.cell_m)
+            sigma_m = max(kernels.across_m, self.cell_m, self._finest_m)
             along_y, along_x = _gaussian(self.y_m, self.y_m, sigma_m), _gaussian(self.x_m, self.x_m, sigma_m)
             cover = self._spread(np.ones_like(self._column_share), along_y, along_x)
             usual = np.median(cover[tuple(np.round(self._cells).astype(int).T[::-1])])
             self._spreaders[kernels.across_m] = along_y, along_x, (cover + usual) / 2
         along_y, along_x, cover = self._spreaders[kernels.across_m]
-        return self._spread(votes @ _gaussian(rows_m, self.depth_m, kernels.down_m), along_y, along_x) / cover
+        down = _gaussian(rows_m, self.depth_m, max(kernels.down_m, self._finest_m))
+        return self._spread(votes @ down, along_y, along_x) / cover
 
     def _spread(self, columns: np.ndarray, along_y: np.ndarray, along_x: np.ndarray) -> np.ndarray:
         from ichnos.kernels.gpr.paper.pooling_loops import scatter
