@@ -39,6 +39,7 @@ LINES = Table(
         "samples": Column(int, "in a trace"),
         "window_ns": Column(float, "the length of a trace"),
         "antenna_mhz": Column(float, "from the file's header"),
+        "time": Column(str, "when it was last withdrawn, in ISO 8601 UTC"),
         **WITHDRAWN,
     },
     arrays="lines",

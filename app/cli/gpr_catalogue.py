@@ -70,6 +70,23 @@ def correct(archive: str, name: str, **options: Any) -> None:
 
 @click.command()
 @archive_argument
+@click.argument("grid")
+@click.option("--new-name", metavar="NAME")
+@click.option("--new-site", metavar="NAME")
+@click.option("--new-survey", metavar="NAME")
+@place_options
+def rename(archive: str, grid: str, **options: Any) -> None:
+    """Give a grid another name, site or survey."""
+    from ichnos import gpr
+
+    table = gpr.rename(archive, grid, **options)
+    name = ", ".join(filter(None, table[["grid", "site", "survey"]].iloc[0]))
+    say(f"Its {count(len(table), 'line')} and its digs are now those of {name}. Change your sheets to match.")
+    finish("gpr", "grids", archive)
+
+
+@click.command()
+@archive_argument
 @_names_argument
 @place_options
 @by_option
@@ -108,4 +125,4 @@ def _changed(table: "pd.DataFrame") -> str:
     return " and ".join(count(n, str(kind)) for kind, n in table["kind"].value_counts().items()) or "nothing more"
 
 
-COMMANDS = (grids, lines, digs, correct, withdraw, restore)
+COMMANDS = (grids, lines, digs, correct, rename, withdraw, restore)

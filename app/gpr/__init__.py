@@ -4,7 +4,7 @@ Positions are metres from a grid's origin, with y to the left of x.
 """
 
 from ichnos.flows.gpr.layout import Layout
-from ichnos.gpr.catalogue import bscan, correct, digs, grids, lines, restore, withdraw
+from ichnos.gpr.catalogue import bscan, correct, digs, grids, lines, rename, restore, withdraw
 from ichnos.gpr.exports import export
 from ichnos.gpr.ingesting import info, ingest, preview
 from ichnos.gpr.searching import crossval, dig, locate, train
@@ -23,6 +23,7 @@ __all__ = [
     "lines",
     "locate",
     "preview",
+    "rename",
     "restore",
     "train",
     "withdraw",

@@ -99,6 +99,24 @@ def correct(
     return pd.DataFrame(rows, columns=_LINE_COLUMNS)
 
 
+def rename(
+    archive: AnyArchive,
+    grid: str,
+    *,
+    site: str | None = None,
+    survey: str | None = None,
+    new_name: str | None = None,
+    new_site: str | None = None,
+    new_survey: str | None = None,
+) -> pd.DataFrame:
+    """Give a grid another name, site or survey. Its digs go with it. Returns its lines, which have new ids."""
+    given = zip(_NAMES, (new_name, new_site, new_survey), strict=True)
+    if not (changes := {part: text for part, text in given if text is not None}):
+        raise InputError("Give the grid's new name, site or survey.")
+    rows = decisions.rename_grid(open_archive(archive), GridName(grid, site, survey), changes)
+    return pd.DataFrame(rows, columns=_LINE_COLUMNS)
+
+
 def withdraw(
     archive: AnyArchive, *names: str, site: str | None = None, survey: str | None = None, by: str | None = None
 ) -> pd.DataFrame:
@@ -122,7 +140,8 @@ def _set_withdrawn(archive: AnyArchive, names: list[GridName], withdrawn: bool, 
 def _chosen(
     archive: AnyArchive, names: str | Sequence[str], site: str | None, survey: str | None, *, withdrawn: bool
 ) -> list[Grid]:
-    return Selection.named(names, site, survey).of(list_grids(open_archive(archive).snapshot(), withdrawn=withdrawn))
+    snapshot, selection = open_archive(archive).snapshot(), Selection.named(names, site, survey)
+    return selection.of(list_grids(snapshot, withdrawn=withdrawn))
 
 
 def _grid_row(grid: Grid) -> dict[str, object]:

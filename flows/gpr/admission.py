@@ -31,12 +31,19 @@ def dig_id(grid_id: str, x_m: float, y_m: float) -> str:
     return "d" + digest(grid_id, round(1000 * x_m), round(1000 * y_m))[:9]
 
 
+def line_id(line: Row) -> str:
+    return "l" + digest(line["grid_id"], line["bscan_id"], line["file"], line["channel"])[:9]
+
+
 def as_asked(row: Row) -> GridName:
     """A sheet's empty site or survey matches any, so the name alone serves where it is unambiguous."""
     return GridName(row["grid"], row["site"] or None, row["survey"] or None)
 
 
-def admit_lines(admission: Admission, offered: Iterable[Row], stored: Sequence[Row], *, replace: bool) -> None:
+def admit_lines(
+    admission: Admission, offered: Iterable[Row], stored: Sequence[Row], digs: Sequence[Row], *, replace: bool
+) -> None:
+    dug = {dig["grid_id"] for dig in digs if not dig["withdrawn"]}
     live, every = grids_of(stored), {grid.id: grid for grid in grids_of(stored, withdrawn=True)}
     by_name = defaultdict(list)
     for line in offered:
@@ -51,14 +58,14 @@ def admit_lines(admission: Admission, offered: Iterable[Row], stored: Sequence[R
             held = {row["line_id"]: row for row in every[name.id].lines} if name.id in every else {}
             name = every[name.id].name if name.id in every else name
             named = [{**line, **name._asdict(), "grid_id": name.id} for line in lines]
-            _admit_grid(admission, named, list((held | changed).values()), replace)
+            _admit_grid(admission, named, list((held | changed).values()), name.id in dug, replace)
         except IchnosError as error:
             admission.refused.append(Refusal(f"grid {asked.grid}, {len(lines)} of its lines", str(error)))
             admission.turned_away.add(name_of(lines[0]))
     _note_copies(admission, stored)
 
 
-def _admit_grid(admission: Admission, offered: list[Row], held: list[Row], replace: bool) -> None:
+def _admit_grid(admission: Admission, offered: list[Row], held: list[Row], is_dug: bool, replace: bool) -> None:
     grid, unmatched, seen = offered[0]["grid"], list(held), list[Row]()
     rows, outcomes, refused, notes, fresh = [], [], [], [], []
     for line in offered:
@@ -78,8 +85,11 @@ def _admit_grid(admission: Admission, offered: list[Row], held: list[Row], repla
 
     # One line that is known shows that this is the stored grid. Without one, a clash means another survey.
     is_stored_grid = any(outcome != "withdrawn" for _, outcome in outcomes)
+    # A withdrawn grid's digs would come back under the new lines, so its own lines still stand guard.
+    guards = [row for row in unmatched if not row["withdrawn"]]
+    guards, time = guards or (unmatched if is_dug and not is_stored_grid else []), now()
     for line in fresh:
-        rivals = [row for row in unmatched if not row["withdrawn"] and clash(line, row)]
+        rivals = [row for row in guards if clash(line, row)]
         if rivals and not replace:
             cause = f"differs from the stored {rivals[0]['file']}, which has its name or its place in grid {grid}"
             remedy = "For another beach or season give a site or a survey; for a line walked again, --replace"
@@ -87,9 +97,8 @@ def _admit_grid(admission: Admission, offered: list[Row], held: list[Row], repla
                 raise InputError(f"{line['file']} {cause}. {remedy}")
             refused.append(Refusal(line["file"], f"it {cause}. {remedy}"))
             continue
-        line_id = "l" + digest(line["grid_id"], line["bscan_id"], line["file"], line["channel"])[:9]
-        row = {**line, "line_id": line_id, "listed": _listed(line), "withdrawn": False}
-        rows += [*({**rival, "withdrawn": True} for rival in rivals), row]
+        row = {**line, "line_id": line_id(line), "listed": _listed(line), "time": "", "withdrawn": False}
+        rows += [*({**rival, "withdrawn": True, "time": time} for rival in rivals), row]
         outcomes.append((row, "replaced" if rivals else "added"))
 
     after = {row["line_id"]: row for row in (*held, *rows)}

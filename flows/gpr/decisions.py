@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ichnos.flows.gpr.admission import dig_id
+from ichnos.flows.gpr.admission import dig_id, line_id
 from ichnos.flows.gpr.geometry import check_grid, check_hole, check_line, clash
 from ichnos.flows.gpr.grids import Grid, GridName, ends_of, find_grid, list_grids
 from ichnos.storage.archive import Archive, Rows
@@ -55,7 +55,10 @@ def correct_lines(archive: Archive, name: GridName, changes: Mapping[str, Any], 
 
 
 def set_withdrawn(archive: Archive, names: Sequence[GridName], withdrawn: bool, by: str) -> tuple[list[Row], list[Row]]:
-    """Withdraw or restore lines and digs by their ids, or all of a grid's lines by its name. Returns those changed."""
+    """Withdraw or restore lines and digs by their ids, or a grid by its name. Returns the rows that changed.
+
+    Restoring a grid undoes its last withdrawal, so a line that was put aside before then stays out.
+    """
     lines: list[Row] = []
     digs: list[Row] = []
 
@@ -65,16 +68,49 @@ def set_withdrawn(archive: Archive, names: Sequence[GridName], withdrawn: bool, 
         ids = {row["line_id"] for row in named_lines} | {row["dig_id"] for row in named_digs}
         for name in names:
             if name.grid not in ids:
-                named_lines += find_grid(list_grids(snapshot, withdrawn=True), name).lines
-        state = {"withdrawn": withdrawn}
+                named_lines += (
+                    find_grid(list_grids(snapshot), name).lines if withdrawn else _last_withdrawn(snapshot, name)
+                )
+        state = {"withdrawn": withdrawn, "time": now()}
         lines[:] = {row["line_id"]: row | state for row in named_lines if row["withdrawn"] != withdrawn}.values()
-        digs[:] = [row | state | {"by": by, "time": now()} for row in named_digs if row["withdrawn"] != withdrawn]
+        digs[:] = [row | state | {"by": by} for row in named_digs if row["withdrawn"] != withdrawn]
         if not withdrawn:
             _check_restored(snapshot, lines)
         return {LINES: lines, DIGS: digs}
 
     archive.transact("withdraw" if withdrawn else "restore", decide)
     return lines, digs
+
+
+def rename_grid(archive: Archive, name: GridName, changes: Mapping[str, str]) -> list[Row]:
+    """Give a grid another name, site or survey. Its lines and digs are withdrawn, and entered again under that."""
+    lines: list[Row] = []
+
+    def decide(snapshot: Snapshot) -> Rows:
+        grids = list_grids(snapshot)
+        grid = find_grid(grids, name)
+        new = grid.name._replace(**{part: " ".join(text.split()) for part, text in changes.items()})
+        if not new.grid:
+            raise InputError("A grid needs a name.")
+        if new.id == grid.id:  # only the spelling changes
+            lines[:] = [line | new._asdict() for line in snapshot.rows(LINES, [grid.id], "grid_id")]
+            return {LINES: lines}
+        if any(not row["withdrawn"] for table in (LINES, DIGS) for row in snapshot.rows(table, [new.id], "grid_id")):
+            raise IchnosError(f"The archive already has lines or digs of a grid {new}.")
+        moved = [{**line, **new._asdict(), "grid_id": new.id} for line in grid.lines]
+        lines[:] = [line | {"line_id": line_id(line)} for line in moved]
+        holes = [hole | {"grid_id": new.id, "dig_id": dig_id(new.id, hole["x_m"], hole["y_m"])} for hole in grid.holes]
+        gone = {"withdrawn": True, "time": now()}
+        return {LINES: [line | gone for line in grid.lines] + lines, DIGS: [hole | gone for hole in grid.holes] + holes}
+
+    archive.transact("rename a grid", decide)
+    return lines
+
+
+def _last_withdrawn(snapshot: Snapshot, name: GridName) -> list[Row]:
+    lines = [line for line in find_grid(list_grids(snapshot, withdrawn=True), name).lines if line["withdrawn"]]
+    last = max((line["time"] for line in lines), default="")
+    return [line for line in lines if line["time"] == last]
 
 
 def _hole(snapshot: Snapshot, grid: Grid, x_m: float, y_m: float, found: str, by: str) -> Row:
@@ -113,11 +149,10 @@ def _check_restored(snapshot: Snapshot, lines: Sequence[Row]) -> None:
     """A line that was replaced must not come back beside its replacement."""
     _check_after(snapshot, lines)
     for line in lines:
-        together = [*_counted(snapshot, line["grid_id"]).values(), *lines]
         # Lines that one ingest brought share a batch, and may be repeat passes.
-        rivals = [row for row in together if row["grid_id"] == line["grid_id"] and row["batch"] != line["batch"]]
+        rivals = [row for row in _counted(snapshot, line["grid_id"]).values() if row["batch"] != line["batch"]]
         if rival := next((row for row in rivals if clash(line, row)), None):
             raise IchnosError(
-                f"{line['file']} ({line['line_id']}) has the name or the place of {rival['file']} "
-                f"({rival['line_id']}), and only one of them can count. Withdraw and restore lines by their ids."
+                f"{line['file']} ({line['line_id']}) has the name or the place of {rival['file']}, and only one of "
+                f"them can count. Withdraw {rival['line_id']} first."
             )

@@ -146,6 +146,7 @@ def matching(grids: Iterable[Grid], wanted: GridName) -> list[Grid]:
 
 def find_grid(grids: Sequence[Grid], wanted: GridName) -> Grid:
     found = matching(grids, wanted)
+    found = [grid for grid in found if not all(line["withdrawn"] for line in grid.lines)] or found
     if len(found) > 1:
         raise IchnosError(
             f"{len(found)} grids are called {wanted.grid}: {_some_labels(found)}. "

@@ -94,11 +94,12 @@ def ingest(
     def decide(snapshot: Snapshot) -> Rows:
         nonlocal admission
         admission, stored = Admission(), snapshot.arrow(LINES).to_pylist()
-        admit_lines(admission, read.lines, stored, replace=replace)
+        holes = snapshot.arrow(DIGS).to_pylist()
+        admit_lines(admission, read.lines, stored, holes, replace=replace)
         # A grid of which no file could be read may be another survey's, and so may its digs.
         admission.turned_away |= set(map(name_of, lines)) - set(map(name_of, read.lines))
         after = list({row["line_id"]: row for row in (*stored, *admission.lines)}.values())
-        admit_digs(admission, digs, after, snapshot.arrow(DIGS).to_pylist(), by)
+        admit_digs(admission, digs, after, holes, by)
         return {LINES: [{name: row[name] for name in LINES.columns} for row in admission.lines], DIGS: admission.digs}
 
     archive.transact("gpr ingest", decide)

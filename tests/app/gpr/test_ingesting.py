@@ -119,6 +119,25 @@ def test_a_line_walked_again_needs_replace_and_the_old_one_is_kept(archive, one_
     assert lines["line_id"][lines["withdrawn"]].tolist() == [old]
     with pytest.raises(IchnosError, match="only one of them can count"):
         gpr.restore(archive, old)
+    gpr.withdraw(archive, "G01")
+    gpr.restore(archive, "G01")
+    assert gpr.lines(archive).equals(lines)
+
+
+def test_a_withdrawn_grids_digs_never_pass_to_another_survey(archive, one_grid, next_season):
+    gpr.ingest(archive, one_grid.lines, one_grid.digs)
+    gpr.withdraw(archive, "G01")
+    assert gpr.ingest(archive, next_season.lines).lines.empty
+
+
+def test_a_renamed_grid_takes_its_digs_and_frees_its_name(archive, one_grid, next_season):
+    gpr.ingest(archive, one_grid.lines, one_grid.digs)
+    gpr.rename(archive, "G01", new_survey="2026")
+    assert outcomes(gpr.ingest(archive, one_grid.lines, survey="2026").lines) == {"already stored": 10}
+    gpr.ingest(archive, next_season.lines, survey="2027")
+    assert gpr.grids(archive)[["survey", "lines", "nests_found"]].values.tolist() == [["2026", 10, 1], ["2027", 10, 0]]
+    with pytest.raises(IchnosError, match="already has"):
+        gpr.rename(archive, "G01", survey="2027", new_survey="2026")
 
 
 def test_a_corrected_sheet_counts_but_an_unchanged_one_undoes_nothing(archive, one_grid):
