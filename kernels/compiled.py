@@ -28,32 +28,28 @@ _CACHE = Path(os.environ.get("ICHNOS_CACHE") or platformdirs.user_cache_dir("ich
 
 def compiled(function: Function) -> Function:
     """Compile a loop on its first call, and keep the machine code for later processes."""
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_cache_folder(Path(inspect.getfile(function)).parent))
+    folder, lock = _cache_for(Path(inspect.getfile(function)).parent)
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        dispatcher = numba.njit(**_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = users_folder
+    if hasattr(dispatcher, "compile"):  # it is still the plain function under NUMBA_DISABLE_JIT
+        dispatcher.compile = lock(dispatcher.compile)  # numba loads, compiles and saves within this one call
+    return cast(Function, dispatcher)
 
 
 @functools.cache
-def _cache_folder(subpackage: Path) -> Path:
+def _cache_for(subpackage: Path) -> tuple[Path, filelock.BaseFileLock]:
     sources = [Path(__file__), *sorted(subpackage.glob("*_loops.py"))]
-    return _CACHE / hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
-
-
-class _OneCompilerAtATime(event.Listener):
-    """Holds a file lock while numba loads, compiles or saves one of our loops."""
-
-    def __init__(self) -> None:
-        _CACHE.mkdir(parents=True, exist_ok=True)
-        self.lock = filelock.FileLock(_CACHE / "lock")
-
-    def on_start(self, _: event.Event) -> None:
-        self.lock.acquire()
-
-    def on_end(self, _: event.Event) -> None:
-        self.lock.release()
+    folder = _CACHE / hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OSError(
+            f"Compiled kernels cannot be kept in {_CACHE}. Set ICHNOS_CACHE to a folder of your own."
+        ) from error
+    return folder, filelock.FileLock(folder / "lock")
 
 
 class _SaysItIsCompiling(event.Listener):
@@ -68,5 +64,4 @@ class _SaysItIsCompiling(event.Listener):
         pass
 
 
-event.register("numba:compiler_lock", _OneCompilerAtATime())
 event.register("numba:compile", _SaysItIsCompiling())

@@ -72,6 +72,11 @@ class Snapshot:
                 states[row[table.key]].append(row)
         return states
 
+    def batches_ever_published(self) -> set[str]:
+        """The key of every batch that an entry has named, replaced scans' too. It reads the whole log."""
+        logged = _logged_rows(self.store, 0, self.number)
+        return {f"{TABLES[name].arrays}/{row['batch']}" for name, row in logged if TABLES[name].arrays}
+
     def write_checkpoint(self) -> None:
         import pyarrow.parquet as pq
 
