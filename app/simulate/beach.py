@@ -19,7 +19,7 @@ Layout = Sequence[tuple[Point, Point]]
 
 _FOOT_M = 0.3048
 _CLEAR_M = 0.45  # a turtle digs out whatever lay this near her nest
-_EDGE_M = 0.35  # a grid is laid round the body pit, so the clutch is not at its very edge
+_EDGE_M = 0.25  # a grid is laid round the body pit, so the clutch is not at its very edge
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class SimulatedGrid:
     nests: tuple[Buried, ...]
     decoys: tuple[Buried, ...]
     digs: tuple[Dig, ...]
+    beach: Beach
 
 
 def grid_layout(
@@ -77,10 +78,11 @@ def random_beach(rng: np.random.Generator) -> Beach:
         layer_strength=spread(0.2, 1.2),
         bedding=spread(0.02, 0.5),
         ringing=spread(0.15, 1.3) * (rng.random() < 0.4),
+        roughness=spread(0.01, 0.12),
         noise=spread(0.03, 0.3),
         jitter_ns=period_ns * spread(0.005, 0.04),
         drift_ns=period_ns * spread(0.01, 0.15),
-        lag_m=rng.normal(0, 0.02),
+        lag_m=rng.normal(0, 0.015),
         slip_m=spread(0.003, 0.025),
     )
 
@@ -115,7 +117,9 @@ def simulate_grid(
 
     radar = Radar(rng, beach, objects)
     digs = [Dig(round(thing.x_m, 2), round(thing.y_m, 2), thing.kind == "nest") for thing in clutches + decoys[:2]]
-    return SimulatedGrid(tuple(radar.record(*ends) for ends in layout), tuple(clutches), tuple(decoys), tuple(digs))
+    return SimulatedGrid(
+        tuple(radar.record(*ends) for ends in layout), tuple(clutches), tuple(decoys), tuple(digs), beach
+    )
 
 
 def _gap_m(place_m: np.ndarray, things: Sequence[Buried]) -> float:

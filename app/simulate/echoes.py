@@ -39,6 +39,7 @@ class Beach:
     layer_strength: float = 0.6
     bedding: float = 0.03  # fine, dipping laminae
     ringing: float = 0.0  # level stripes that start and stop along a line, as over salty or uneven ground
+    roughness: float = 0.03  # how much the direct wave varies with the antenna's contact
     noise: float = 0.08
     jitter_ns: float = 0.02  # the antenna bounces
     drift_ns: float = 0.05  # time zero differs among lines
@@ -61,6 +62,9 @@ class Radar:
         self.ghz = np.fft.rfftfreq(self.length, self.interval_ns)
         self.times_ns = np.arange(beach.samples) * self.interval_ns
         self.pulse = self._pulse(beach.period_ns, beach.pulse_tail) * np.exp(1j * beach.pulse_phase)
+        # The direct wave, and the two later lobes of it that vary most with the surface.
+        lobes = np.exp(-2j * np.pi * np.outer([0, 0.45, 1.0], self.ghz * beach.period_ns))
+        self.direct_waves = _DIRECT_WAVE * lobes * self._pulse(beach.period_ns, 1.5 * beach.pulse_tail)
         self.objects = [(thing, strength / self._peak(thing)) for thing, strength in objects]
         # Each layer: its depth, two slopes and strength, then waves (x and y wavenumbers, phase) that bend and fade it.
         deepest_m = beach.speed_m_per_ns * beach.window_ns / 2
@@ -91,8 +95,8 @@ class Radar:
             if np.abs(across_m).min() < _HEARD_M:
                 rays.append(self._rays(thing, places_m, scale))
         spectra = self._spectra(*map(np.hstack, zip(*rays, strict=True)))
-        coupling = 1 + 0.03 * self._wander(len(along_m), 0.1)
-        spectra += _DIRECT_WAVE * coupling[:, None] * self._pulse(beach.period_ns, 2 * beach.pulse_tail)
+        contacts = beach.roughness * np.column_stack([self._wander(len(along_m), 0.15) for _ in range(3)])
+        spectra += (contacts + np.array([1, 0, 0])) @ self.direct_waves
         delays_ns = self.zero_ns + rng.normal(0, beach.drift_ns) + beach.jitter_ns * self._wander(len(along_m), 0.06)
         samples = self._traces(spectra * np.exp(-2j * np.pi * delays_ns[:, None] * self.ghz))
         samples += self._clutter(len(along_m), heading) + self._noise(len(along_m))

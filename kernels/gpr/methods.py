@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from ichnos.kernels.gpr.default.method import DEFAULT
 from ichnos.kernels.gpr.paper.method import PAPER_METHODS
 from ichnos.kernels.gpr.records import DepthBand, Evidence, Example, Line, NestMap, Parameters
 
@@ -26,4 +27,4 @@ class RadarMethod(Protocol):
         """Map a grid. Only the rules work with no parameters."""
 
 
-METHODS: dict[str, RadarMethod] = {**PAPER_METHODS}
+METHODS: dict[str, RadarMethod] = {"default": DEFAULT, **PAPER_METHODS}

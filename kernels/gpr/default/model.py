@@ -1,0 +1,134 @@
+"""The model that gives each focus its odds of being a nest: a small network, plus what digs have taught.
+
+The network is trained once, on simulated beaches, and never changes. Digs move a linear correction on top of it, under
+a Gaussian prior, so one dig nudges the ranking and fifty can overrule the simulator.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ichnos.kernels.errors import CannotFitError
+from ichnos.kernels.gpr.default.features import FEATURE_COUNT
+from ichnos.kernels.gpr.records import Evidence, Example, Parameters
+
+
+@dataclass(frozen=True)
+class LearningSettings:
+    most_deviations: float = 4.0  # a feature beyond anything simulated counts as merely extreme
+    hole_m: float = 0.22  # a hole lays bare what is this near its centre
+    undug_weight: float = 0.5  # the other foci of a grid with a nest are likely, not known, to be something else
+    hardest: int = 16  # of a grid's undug foci; the rest are too unlikely to teach anything
+    base_rate_spread: float = 0.7  # prior standard deviations, in log-odds: of the beach's share of nests,
+    trust_spread: float = 0.15  # of the weight given to the network,
+    feature_spread: float = 0.1  # of each feature's weight,
+    depth_spread: float = 0.6  # and of the liking for each depth
+    depths_m: tuple[float, ...] = (0.12, 0.18, 0.27, 0.4, 0.6, 0.9)  # steps of half: the spread of a species' nests
+    newton_steps: int = 12
+
+
+LEARNING = LearningSettings()
+_SPREADS = np.repeat(
+    [LEARNING.base_rate_spread, LEARNING.trust_spread, LEARNING.feature_spread, LEARNING.depth_spread],
+    [1, 1, FEATURE_COUNT, len(LEARNING.depths_m)],
+)
+
+
+def probabilities(log_odds: np.ndarray) -> np.ndarray:
+    return np.exp(-np.logaddexp(0, -log_odds))
+
+
+def standardised(features: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    return np.clip((features - centre) / scale, -LEARNING.most_deviations, LEARNING.most_deviations)
+
+
+@dataclass(frozen=True)
+class Ranker:
+    centre: np.ndarray
+    scale: np.ndarray
+    hidden: np.ndarray  # (feature and a last row of biases, unit)
+    output: np.ndarray  # (unit and a last bias)
+    correction: np.ndarray
+
+    @classmethod
+    def untaught(cls, centre: np.ndarray, scale: np.ndarray, hidden: np.ndarray, output: np.ndarray) -> "Ranker":
+        return cls(centre, scale, hidden, output, np.zeros(len(_SPREADS)))
+
+    @classmethod
+    def from_parameters(cls, parameters: Parameters | None) -> "Ranker":
+        if parameters is None:
+            raise CannotFitError("the model has no part for the default method; use the starter model, or train again")
+        try:
+            ranker = cls(**{name: np.array(values, float) for name, values in parameters.items()})
+            trial = ranker.log_odds({"features": np.ones((1, FEATURE_COUNT)), "foci": np.ones((1, 4))})
+            if trial.shape != (1,) or not np.isfinite(trial).all():
+                raise ValueError(trial)
+        except (TypeError, ValueError, IndexError, AttributeError) as error:
+            raise CannotFitError(
+                "the model's default part is damaged or from another version; train it again"
+            ) from error
+        return ranker
+
+    def parameters(self) -> Parameters:
+        # Rounding keeps the file small, and a model's id the same from one processor to the next.
+        return {name: np.round(values.astype(float), 4).tolist() for name, values in vars(self).items()}
+
+    def terms(self, evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
+        """The network's log-odds for each focus, and the terms (focus, term) that the correction weighs."""
+        features = standardised(evidence["features"], self.centre, self.scale)
+        network = np.maximum(features @ self.hidden[:-1] + self.hidden[-1], 0) @ self.output[:-1] + self.output[-1]
+        depths_m = evidence["foci"][:, 2:3] * evidence["foci"][:, 3:4] / 2
+        likings = np.exp(-0.5 * (np.log(depths_m / LEARNING.depths_m) / 0.3) ** 2)
+        return network, np.column_stack([np.ones_like(network), network, features, likings])
+
+    def log_odds(self, evidence: Evidence) -> np.ndarray:
+        network, terms = self.terms(evidence)
+        return network + terms @ self.correction
+
+
+def fit(examples: Sequence[Example], start: Parameters | None) -> Parameters:
+    """The most probable correction given the digs, by Newton's method on a logistic regression."""
+    ranker = Ranker.from_parameters(start)
+    lessons = [_lesson(example, ranker) for example in examples if len(example.evidence["foci"])]
+    if not lessons:
+        return ranker.parameters()
+    network, terms, is_nest, weights = map(np.concatenate, zip(*lessons, strict=True))
+    correction, precision = ranker.correction, _SPREADS**-2
+
+    def cost(trial: np.ndarray) -> float:
+        log_odds = network + terms @ trial
+        return (
+            weights @ (np.logaddexp(0, log_odds) - is_nest * log_odds)
+            + precision @ (trial - ranker.correction) ** 2 / 2
+        )
+
+    for _ in range(LEARNING.newton_steps):
+        chance = probabilities(network + terms @ correction)
+        slope = terms.T @ (weights * (chance - is_nest)) + precision * (correction - ranker.correction)
+        step = np.linalg.solve((terms.T * (weights * chance * (1 - chance))) @ terms + np.diag(precision), slope)
+        correction = min((correction - step / 4**k for k in range(4)), key=cost)
+        if np.abs(step).max() < 1e-6:
+            break
+    return replace(ranker, correction=correction).parameters()
+
+
+def _lesson(example: Example, ranker: Ranker) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The foci that a grid's digs say something of: their network log-odds, terms, labels and weights.
+
+    A dig labels the likeliest focus under it. Where every hole was empty, a nest may still lie elsewhere in the grid.
+    """
+    network, terms = ranker.terms(example.evidence)
+    log_odds = network + terms @ ranker.correction
+    is_nest, weights, dug = np.zeros(len(network)), np.zeros(len(network)), np.zeros(len(network), bool)
+    for dig in sorted(example.digs, key=lambda dig: (not dig.nest, dig)):
+        under = ~dug & (np.hypot(*(example.evidence["foci"][:, :2] - dig[:2]).T) <= LEARNING.hole_m)
+        if under.any():
+            likeliest = np.where(under, log_odds, -np.inf).argmax()
+            is_nest[likeliest], weights[likeliest] = dig.nest, 1
+        dug |= under
+    if is_nest.any():
+        order = np.argsort(-log_odds, kind="stable")
+        weights[order[~dug[order]][: LEARNING.hardest]] = LEARNING.undug_weight
+    used = weights > 0
+    return network[used], terms[used], is_nest[used], weights[used]

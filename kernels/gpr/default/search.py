@@ -1,0 +1,100 @@
+"""Search a tile at every wave speed for places where the echoes come to a focus."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ichnos.kernels.gpr.default.focusing import Focuser
+from ichnos.kernels.gpr.default.lattice import ROWS_PER_PERIOD, SPEEDS_M_PER_NS, Lattice
+from ichnos.kernels.gpr.default.smoothing import gaussian, smooth
+from ichnos.kernels.gpr.default.tiles import Tile, outside_m
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    pool_m: float = 0.05  # eggs focus as a cloud of specks, so power is pooled over about half a clutch's radius
+    pool_periods: float = 0.7
+    outside_cells: float = 1.0  # how far outside the lines' outline a focus may lie
+    above_band: float = 0.9  # of the band's top: a depth from a coarse speed is no better
+    below_band_m: float = 0.12  # a clutch focuses at its middle, and the band is for its top
+    least_foci: int = 48
+    foci_per_m2: float = 8.0
+
+
+SEARCH = SearchSettings()
+
+
+class Foci(NamedTuple):
+    """Indices into a search's volumes, most prominent first."""
+
+    speed: np.ndarray
+    y: np.ndarray
+    x: np.ndarray
+    row: np.ndarray
+
+
+@dataclass(frozen=True)
+class Search:
+    """Volumes are (y, x, row), one for each speed. Faster speeds reach the band's bottom in fewer rows."""
+
+    energy: list[np.ndarray]
+    prominence: np.ndarray  # (speed, y, x, row): pooled power above the clutter's, in units of the clutter's spread
+    typical: np.ndarray  # (speed, row): the clutter's pooled power
+    spread: np.ndarray  # (speed, row)
+    best: np.ndarray  # the greatest prominence at any speed that puts the cell in the band
+    foci: Foci
+
+
+def search(focusers: list[Focuser], geometry: np.ndarray, tile: Tile, ends_m: np.ndarray, lattice: Lattice) -> Search:
+    from ichnos.kernels.gpr.default.focusing_loops import mark_peaks
+
+    places_m, shape = tile.places_m, (len(tile.y_m), len(tile.x_m))
+    surveyed = outside_m(places_m, ends_m) <= SEARCH.outside_cells * lattice.cell_m
+    sample = np.flatnonzero(surveyed) if surveyed.any() else np.arange(len(places_m))
+    sample = sample[:: len(sample) // 400 | 1]
+
+    energy = [focuser.energy(geometry, places_m).reshape(*shape, -1) for focuser in focusers]
+    prominence = np.zeros((len(energy), *shape, lattice.rows), np.float32)
+    typical, spread = np.ones((2, len(energy), lattice.rows), np.float32)
+    best = np.zeros(prominence.shape[1:], np.float32)
+    searched = np.zeros(typical.shape, bool)
+    for k, volume in enumerate(energy):
+        rows = slice(volume.shape[2])
+        pooled = _pooled(volume, lattice)
+        typical[k, rows], spread[k, rows] = _clutter(pooled.reshape(len(places_m), -1)[sample])
+        prominence[k, ..., rows] = (pooled - typical[k, rows]) / spread[k, rows]
+        searched[k, band := _band_rows(lattice, SPEEDS_M_PER_NS[k])] = True
+        np.maximum(best[..., band], prominence[k, ..., band], out=best[..., band])
+
+    peaks = np.zeros(best.shape, np.bool_)
+    mark_peaks(best, peaks)
+    own = surveyed & (np.abs(places_m - places_m.clip(tile.low_m, tile.high_m)) <= lattice.cell_m).all(axis=1)
+    y, x, row = np.nonzero(peaks & own.reshape(*shape, 1))
+    most = max(SEARCH.least_foci, round(SEARCH.foci_per_m2 * np.prod(tile.high_m - tile.low_m)))
+    order = np.argsort(-best[y, x, row], kind="stable")[:most]
+    y, x, row = y[order], x[order], row[order]
+    speed = np.where(searched[:, row], prominence[:, y, x, row], -np.inf).argmax(axis=0)
+    return Search(energy, prominence, typical, spread, best, Foci(speed, y, x, row))
+
+
+def _pooled(volume: np.ndarray, lattice: Lattice) -> np.ndarray:
+    cells = max(SEARCH.pool_m / lattice.cell_m, 0.7)
+    volume = smooth(volume, cells, SEARCH.pool_periods * ROWS_PER_PERIOD)
+    return (gaussian(len(volume), cells) @ volume.reshape(len(volume), -1)).reshape(volume.shape)
+
+
+def _clutter(pooled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's median and upper spread, drawn towards the whole volume's, since a row may be full of objects."""
+    ordered = np.sort(pooled, axis=0)
+    median, high = (ordered[int(share * len(ordered))] for share in (0.5, 0.85))
+    rows = gaussian(len(median), ROWS_PER_PERIOD)
+    typical, spread = rows @ median + 1e-3, rows @ (high - median) + 1e-3
+    return np.sqrt(typical * np.median(typical)), np.maximum(spread, np.median(spread))
+
+
+def _band_rows(lattice: Lattice, speed_m_per_ns: float) -> slice:
+    depths_m = lattice.depths_m(speed_m_per_ns)
+    limits_m = SEARCH.above_band * lattice.band.min_m, lattice.band.max_m + SEARCH.below_band_m
+    top, bottom = np.searchsorted(depths_m, limits_m).tolist()
+    return slice(max(top, 1), min(max(bottom, top + 1, 2), len(depths_m)))
