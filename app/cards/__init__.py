@@ -15,6 +15,12 @@ __getattr__, __dir__, __all__ = lazy_names(
         "export": "ichnos.cards.exports",
         "send_reviews": "ichnos.cards.exports",
         "take_reviews": "ichnos.cards.exports",
+        "train": "ichnos.cards.training",
+        "promote": "ichnos.cards.training",
+        "evaluate": "ichnos.cards.training",
+        "export_templates": "ichnos.cards.training",
+        "import_templates": "ichnos.cards.training",
+        "insects": "ichnos.cards.insect_tracks",
         "diff": "ichnos.cards.identification",
     }
 )

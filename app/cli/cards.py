@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import ichnos
-from ichnos.cli import card_exports, card_upkeep
+from ichnos.cli import card_exports, card_training, card_upkeep
 from ichnos.cli.console import count, finish, say, say_notes
 from ichnos.cli.options import EXISTING_FILE, archive_argument, compute_options, out_option, selection_options
 
@@ -83,5 +83,5 @@ def diff(archive: str, before: int | None, after: int | None, out: Path | None) 
     finish("serve", archive)
 
 
-for command in (*card_upkeep.COMMANDS, *card_exports.COMMANDS):
+for command in (*card_training.COMMANDS, *card_upkeep.COMMANDS, *card_exports.COMMANDS):
     cards.add_command(command)
