@@ -1,0 +1,67 @@
+"""Compiled loops over the ink that is not prints. Tables of blobs are those of `match_loops`, sorted by x."""
+
+import math
+
+import numpy as np
+
+from ichnos.kernels.cards.match_loops import LOG_CONTRAST, LOG_RADIUS, X, Y, first_at
+from ichnos.kernels.compiled import compiled
+
+
+@compiled
+def letters_beside(
+    points: np.ndarray, contrasts: np.ndarray, letters: np.ndarray, margin: float, share: float
+) -> np.ndarray:
+    """How many letters' widened ellipses hold each point, among the letters not much darker than it."""
+    counts = np.zeros(len(points), np.int32)
+    for k in range(len(letters)):
+        centre, back = complex(letters[k, 0], letters[k, 1]), complex(math.cos(letters[k, 4]), -math.sin(letters[k, 4]))
+        along, across = 1 / (letters[k, 2] / 2 + margin), 1 / (letters[k, 3] / 2 + margin)
+        for i in range(len(points)):
+            off = (points[i] - centre) * back
+            inside = (off.real * along) ** 2 + (off.imag * across) ** 2 < 1
+            counts[i] += inside & (contrasts[i] > share * letters[k, 5])
+    return counts
+
+
+@compiled
+def outside(points: np.ndarray, blobs: np.ndarray, origins: np.ndarray, widths: np.ndarray) -> np.ndarray:
+    """Whether each blob lies beyond the reach of every print."""
+    free = np.ones(len(points), np.bool_)
+    for k in range(len(origins)):
+        for i in range(len(points)):
+            off = points[i] - origins[k]
+            free[i] &= off.real**2 + off.imag**2 > (0.75 * widths[k]) ** 2
+    return free
+
+
+@compiled
+def like_neighbours(blobs: np.ndarray) -> np.ndarray:
+    """How many blobs of much the same size and shade lie within a print's span of each."""
+    counts = np.zeros(len(blobs), np.int32)
+    for i in range(len(blobs)):
+        x, y, reach = blobs[i, X], blobs[i, Y], min(max(12 * math.exp(blobs[i, LOG_RADIUS]), 5.0), 25.0)
+        for j in range(first_at(blobs, x - reach), first_at(blobs, x + reach)):
+            near = (blobs[j, X] - x) ** 2 + (blobs[j, Y] - y) ** 2 < reach * reach
+            size, shade = blobs[j, LOG_RADIUS] - blobs[i, LOG_RADIUS], blobs[j, LOG_CONTRAST] - blobs[i, LOG_CONTRAST]
+            counts[i] += near & (abs(size) < 0.8) & (abs(shade) < 0.3) & (j != i)
+    return counts
+
+
+@compiled
+def count_in_step(specks: np.ndarray, step: float) -> int:
+    """How many specks lie midway between two of their nearest few, as the footfalls of an insect do."""
+    count, offsets = 0, np.empty(12, np.complex128)
+    for i in range(len(specks)):
+        x, y, near, found = specks[i, X], specks[i, Y], 0, False
+        for j in range(first_at(specks, x - step), first_at(specks, x + step)):
+            off = complex(specks[j, X] - x, specks[j, Y] - y)
+            length = off.real**2 + off.imag**2
+            if j != i and length < step * step and abs(specks[j, LOG_CONTRAST] - specks[i, LOG_CONTRAST]) < 0.25:
+                for k in range(min(near, len(offsets))):
+                    miss = off + offsets[k]
+                    found |= miss.real**2 + miss.imag**2 < 0.3**2 * length
+                offsets[near % len(offsets)] = off
+                near += 1
+        count += found
+    return count

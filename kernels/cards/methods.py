@@ -1,0 +1,28 @@
+"""The ways of reading a card, by the name that `--method` takes."""
+
+from ichnos.kernels.cards import (
+    animals,
+    binarise,
+    blobs,
+    clutter,
+    matching,
+    reading,
+    species,
+    trackways,
+    training,
+    verdicts,
+)
+from ichnos.kernels.cards.paper import PAPER
+from ichnos.kernels.cards.records import CardMethod
+
+# Raise a version's number when its code changes what it returns. Changed settings show by themselves.
+DEFAULT = CardMethod(
+    marks_version=f"1 {binarise.SETTINGS} {blobs.SETTINGS}",
+    reading_version="1 "
+    + " ".join(str(step.SETTINGS) for step in (clutter, matching, animals, trackways, species, verdicts)),
+    find_marks=blobs.find_marks,
+    read=reading.read,
+    train=training.train,
+    update=training.update,
+)
+METHODS: dict[str, CardMethod] = {"default": DEFAULT, "paper": PAPER}

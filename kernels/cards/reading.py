@@ -1,0 +1,126 @@
+"""The default method, from a card's marks to its prints and verdict."""
+
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ichnos.kernels.cards import species
+from ichnos.kernels.cards.animals import Animal, find_animals
+from ichnos.kernels.cards.clutter import Scene, find_leftovers, set_scene
+from ichnos.kernels.cards.examples import sample_of
+from ichnos.kernels.cards.library import Library
+from ichnos.kernels.cards.matching import Templates, match, tabulate
+from ichnos.kernels.cards.records import FEET, Marks, Print, Reading
+from ichnos.kernels.cards.shapes import TOES, Genus, genus_of
+from ichnos.kernels.cards.verdicts import SETTINGS, Sighting, decide, named, presence
+
+
+class Knowledge(NamedTuple):
+    """A library's default part, ready to use. ``names`` are those it was taught; ``trained`` is false for a starter."""
+
+    templates: Templates
+    models: dict[str, species.SpeciesModel]
+    names: frozenset[str]
+    trained: bool
+
+
+@functools.lru_cache(maxsize=4)
+def knowledge_of(library: Library) -> Knowledge:
+    part = library.part("default")
+    models = {genus: species.SpeciesModel.from_dict(model) for genus, model in part["models"].items()}
+    templates = tabulate([Genus.from_dict(genus) for genus in part["genera"]])
+    return Knowledge(templates, models, frozenset(part["species"]), part["trained"])
+
+
+def read(cards: Sequence[Marks], library: Library) -> list[Reading]:
+    """Read each card by itself."""
+    knowledge = knowledge_of(library)
+    return [_read_card(marks, knowledge) for marks in cards]
+
+
+def _read_card(marks: Marks, knowledge: Knowledge) -> Reading:
+    scene = set_scene(marks)
+    sightings = sight(scene, knowledge)
+    claimed = named(sightings)
+    origins = np.concatenate([np.empty(0, complex), *(sighting.animal.prints.origins for sighting in claimed)])
+    arms = np.concatenate([np.empty(0, complex), *(sighting.animal.prints.arms for sighting in claimed)])
+    verdict = decide(sightings, find_leftovers(scene, origins, abs(arms)), marks.card)
+    return Reading(verdict, tuple(print_ for sighting in claimed for print_ in _prints(sighting)))
+
+
+def sight(scene: Scene, knowledge: Knowledge) -> list[Sighting]:
+    """The animals on a card, each with the best name that can be defended, the surest first."""
+    animals = find_animals(scene, match(scene, knowledge.templates), knowledge.templates)
+    animals.sort(key=lambda animal: -animal.evidence)
+    sightings = []
+    for animal in animals:
+        kin = [other for other in animals if other.genus == animal.genus]
+        if animal is kin[0]:
+            sightings += _name_kin(kin, knowledge)
+    return sightings
+
+
+def _name_kin(kin: Sequence[Animal], knowledge: Knowledge) -> list[Sighting]:
+    """Name the animals of one genus. They are taken to be one species, unless one's prints insist otherwise."""
+    genera = knowledge.templates.genera
+    genus = genera[kin[0].genus]
+    present = presence(kin[0].evidence + sum(max(animal.evidence, 0) for animal in kin[1:]))
+    sure_genus = float(max(animal.chances[animal.genus] for animal in kin))
+    doubt = ""
+    if sure_genus < SETTINGS.review_below:
+        rival = genera[np.argsort(kin[0].chances)[-2]].name
+        doubt = f"the prints are most like {genus.name}, but could be {rival}"
+    model = knowledge.models.get(genus_of(genus.name))
+    if model is None or knowledge.names.isdisjoint(model.names):
+        if genus.name not in knowledge.names:
+            doubt = f"the prints look like {genus.name}, which this library was not trained on"
+        return [Sighting(animal, genus.name, present, sure_genus, doubt) for animal in kin]
+
+    odds = np.array([_species_odds(animal, genus, model) for animal in kin])
+    odds -= odds.max(axis=1, keepdims=True)
+    sightings = []
+    for i, animal in enumerate(kin):
+        # Each of the others is this animal's species, or at a price is whatever suits it best.
+        support = np.logaddexp(np.delete(odds, i, axis=0), -SETTINGS.second_species_cost).sum(axis=0)
+        if i and animal.evidence < SETTINGS.own_species_evidence:
+            sightings.append(sightings[0]._replace(animal=animal))
+            continue
+        chances = np.exp(odds[i] + support)
+        name, chance, why = _choose(chances / chances.sum(), genus.name, model.names, knowledge.names)
+        sightings.append(Sighting(animal, name, present, chance * sure_genus, doubt or why))
+    return sightings
+
+
+def _species_odds(animal: Animal, genus: Genus, model: species.SpeciesModel) -> np.ndarray:
+    least = min(species.SETTINGS.clear_odds, animal.prints.odds.max() - 3)
+    return species.log_odds(species.summarise(sample_of(animal.prints, least), genus, model.scales), genus, model)
+
+
+def _choose(chances: np.ndarray, genus: str, names: Sequence[str], nameable: frozenset[str]) -> tuple[str, float, str]:
+    """A name, its probability, and any doubt. The last of the chances is that of an untrained species."""
+    best, second = np.argsort(-chances, kind="stable")[:2]
+    labels = (*names, "a species that the library lacks")
+    if best == len(names):
+        return genus, 1.0, f"the prints are of the {genus} kind, but unlike those that the library was trained on"
+    if chances[best] < SETTINGS.name_above:
+        return genus, 1.0, f"the species is in doubt, between {labels[best]} and {labels[second]}"
+    if names[best] not in nameable:
+        return genus, 1.0, f"the prints are most like {names[best]}, of which the library has too few cards"
+    doubt = f"probably {names[best]}, but could be {labels[second]}" if chances[best] < SETTINGS.review_below else ""
+    return names[best], float(chances[best]), doubt
+
+
+def _prints(sighting: Sighting) -> list[Print]:
+    prints = sighting.animal.prints
+    chances = sighting.presence * sighting.chance / (1 + np.exp(-prints.odds - SETTINGS.known_animal_odds))
+    columns = prints.feet, prints.origins, np.angle(prints.arms), abs(prints.arms), chances, prints.points[:, TOES]
+    return [
+        Print(sighting.name, FEET[foot], origin.real, origin.imag, heading, width, chance, _flat(toes))
+        for foot, origin, heading, width, chance, toes in zip(*(column.tolist() for column in columns), strict=True)
+    ]
+
+
+def _flat(points: list[complex]) -> tuple[float, ...]:
+    return tuple(value for point in points if point == point for value in (point.real, point.imag))

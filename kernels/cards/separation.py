@@ -1,0 +1,92 @@
+"""How well a library's species separate, and which need more cards."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ichnos.kernels.cards.examples import Example
+from ichnos.kernels.cards.library import Library
+from ichnos.kernels.cards.records import Separation
+from ichnos.kernels.cards.shapes import Genus
+from ichnos.kernels.cards.species import Sample, SpeciesModel, fit_model, fit_scales, log_odds, summarise
+
+
+@dataclass(frozen=True)
+class SeparationSettings:
+    least_cards: int = 2
+    least_prints: int = 8
+    """With fewer, a species is never named: one animal cannot show what is the species' and what its own."""
+    enough_cards: int = 8
+    enough_prints: int = 60
+    """The rat paper recommends about 100 templates for three species, covering their ages and sizes."""
+    enough_right_pct: float = 85.0
+    folds: int = 30
+    """Cards are left out one at a time up to this many, and in this many groups beyond."""
+    temperatures: tuple[float, ...] = (1.0, 1.25, 1.5, 2.0, 3.0, 5.0)
+
+
+SETTINGS = SeparationSettings()
+
+
+def separation(library: Library) -> list[Separation]:
+    """A row for each species that the default method was trained on; none for the starter."""
+    return [Separation(**row) for row in library.part("default").get("separation", [])]
+
+
+def can_name(cards: int, prints: int) -> bool:
+    return cards >= SETTINGS.least_cards and prints >= SETTINGS.least_prints
+
+
+def fit_and_check(examples: Sequence[Example], genus: Genus) -> tuple[SpeciesModel, list[Separation]]:
+    """Fit one genus's species, and use cards left out to calibrate the model and to say how well it does."""
+    scales = fit_scales([example.sample for example in examples], genus)
+    names = [example.species for example in examples]
+    summaries = [summarise(example.sample, genus, scales) for example in examples]
+    model = fit_model(summaries, names, scales)
+
+    left_out: dict[int, SpeciesModel] = {}
+    for fold in range(min(len(examples), SETTINGS.folds)):
+        rest = [i for i in range(len(examples)) if i % SETTINGS.folds != fold]
+        if {names[i] for i in rest} == set(names):
+            without = fit_model([summaries[i] for i in rest], [names[i] for i in rest], scales)
+            left_out |= dict.fromkeys(range(fold, len(examples), SETTINGS.folds), without)
+
+    def surprise(temperature: float) -> float:
+        total = 0.0
+        for i, without in left_out.items():
+            odds = log_odds(summaries[i], genus, replace(without, temperature=temperature))[:-1]
+            total += np.logaddexp.reduce(odds) - odds[model.names.index(names[i])]
+        return total
+
+    model = replace(model, temperature=min(SETTINGS.temperatures, key=surprise))
+    answers = (*model.names, "an untrained species")
+    cards: dict[str, list[str]] = {name: [] for name in model.names}
+    prints: dict[str, list[str]] = {name: [] for name in model.names}
+    for i, without in left_out.items():
+        without = replace(without, temperature=model.temperature)
+        cards[names[i]].append(answers[log_odds(summaries[i], genus, without).argmax()])
+        for k in range(len(examples[i].sample.hind)):
+            alone = summarise(Sample(*(column[k : k + 1] for column in examples[i].sample)), genus, scales)
+            prints[names[i]].append(answers[log_odds(alone, genus, without).argmax()])
+    counts = {name: [len(e.sample.hind) for e in examples if e.species == name] for name in model.names}
+    return model, [judge(name, counts[name], cards[name], prints[name]) for name in model.names]
+
+
+def judge(species: str, counts: Sequence[int], cards: Sequence[str] = (), prints: Sequence[str] = ()) -> Separation:
+    """``counts`` has the prints on each card. The others have what left-out cards and single prints were taken for."""
+    cards_pct, prints_pct = (round(100 * taken.count(species) / max(len(taken), 1), 1) for taken in (cards, prints))
+    mistakes = Counter(name for name in (*cards, *prints) if name != species)
+    confused_with = mistakes.most_common(1)[0][0] if mistakes else ""
+    if not counts:
+        advice = "no clear print was found on its cards; check their labels and resolution, or add clearer cards"
+    elif not can_name(len(counts), sum(counts)):
+        advice = f"too few to name it: it needs {SETTINGS.least_cards} cards and {SETTINGS.least_prints} clear prints"
+    elif len(counts) < SETTINGS.enough_cards or sum(counts) < SETTINGS.enough_prints:
+        advice = f"add cards from other animals, to {SETTINGS.enough_cards} cards and {SETTINGS.enough_prints} prints"
+    elif cards_pct < SETTINGS.enough_right_pct:
+        advice = f"often taken for {confused_with}; add cards, and check the labels"
+    else:
+        advice = ""
+    return Separation(species, len(counts), sum(counts), prints_pct, cards_pct, confused_with, bool(advice), advice)

@@ -1,0 +1,50 @@
+"""Left from right, by where a print lies in its trackway."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class TrackwaySettings:
+    straddle: float = 1.4
+    """From the line of left feet to the line of right feet, in print widths."""
+    wander: float = 0.35
+    drift: float = 0.15
+    """A foot strays from its line by ``wander`` widths, and the line by ``drift`` for each width travelled."""
+    reach: float = 4.0
+    """In widths. Prints farther apart say little of each other."""
+    strangers: float = 0.3
+    """The share of neighbours that belong to another crossing."""
+
+
+SETTINGS = TrackwaySettings()
+
+
+def right_odds(origins: np.ndarray, arms: np.ndarray, width_mm: float, from_shape: np.ndarray) -> np.ndarray:
+    """The log odds that each of one animal's prints is a right foot, given the odds from its shape alone.
+
+    Each pair of prints that head the same way either shares a line or straddles the trackway. Belief propagation
+    reconciles the pairs.
+    """
+    headings = arms / abs(arms)
+    apart = (origins - origins[:, None]) / width_mm
+    together = ((headings * headings[:, None].conj()).real > 0.3) / (1 + (abs(apart) / SETTINGS.reach) ** 4)
+    travel = together @ headings
+    travel = travel + travel[:, None]
+    apart *= travel.conj() / (abs(travel) + 1e-9)
+    np.fill_diagonal(together, 0)
+
+    spread = np.hypot(SETTINGS.wander, SETTINGS.drift * apart.real)
+    share = (1 - SETTINGS.strangers) * together
+    lines = np.array([-SETTINGS.straddle, 0, SETTINGS.straddle])[:, None, None]
+    to_left, in_line, to_right = (
+        share * np.exp(-0.5 * ((apart.imag - lines) / spread) ** 2) / spread + (1 - share) * 0.4
+    )
+    odds, messages = from_shape, np.zeros(apart.shape)
+    for _ in range(4):
+        right = 0.5 + 0.5 * np.tanh((odds - messages.T) / 2)
+        told = np.log((right * in_line + (1 - right) * to_left) / (right * to_right + (1 - right) * in_line))
+        messages = (messages + told) / 2
+        odds = from_shape + messages.sum(axis=1)
+    return odds
