@@ -76,7 +76,7 @@ def decoding() -> Iterator[None]:
     except (InputError, MemoryError):
         raise
     except Image.DecompressionBombError as error:
-        raise too_large("too large") from error
+        raise too_large() from error
     except UnidentifiedImageError as error:
         raise InputError(
             "this is not a JPEG, PNG, TIFF, BMP or PDF picture, or its header is damaged; save or scan it again"

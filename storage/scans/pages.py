@@ -64,12 +64,12 @@ def believable_dpi(x: float, y: float) -> Dpi | None:
 
 def check_size(width: int, height: int) -> None:
     if width * height > LIMITS.pixels or max(width, height) > LIMITS.side:
-        raise too_large(f"{width:,} by {height:,} pixels")
+        raise too_large(f"{width:,} by {height:,} pixels, ")
 
 
-def too_large(size: str) -> InputError:
+def too_large(size: str = "") -> InputError:
     return InputError(
-        f"the picture is {size}, past the limit of {LIMITS.pixels // 10**6} million pixels, or {LIMITS.side:,} "
+        f"the picture is {size}past the limit of {LIMITS.pixels // 10**6} million pixels, or {LIMITS.side:,} "
         "on a side; scan it at a lower resolution"
     )
 

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 import pandas as pd
 
 from ichnos.storage.errors import InputError
+from ichnos.storage.sheets.spelling import one_spelling
 from ichnos.storage.sheets.values import Column
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
@@ -33,6 +34,16 @@ def dates(column: Column) -> pd.Series:
         return possible.pop()
 
     return column.parse(day, "datetime64[s]")
+
+
+def surveys(column: Column) -> pd.Series:
+    """Names. One that can only be one date is written as ISO, since spreadsheets rewrite dates as they please."""
+
+    def name(text: str) -> str:
+        days = set(_meanings(text).values()) if re.search(r"\b\d{4}\b", text) and ":" not in text else set()
+        return days.pop().isoformat() if len(days) == 1 else text
+
+    return one_spelling(column.parse(name, "str", missing=""))
 
 
 def _meanings(text: str) -> dict[str, date]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from ichnos.storage.errors import InputError
-from ichnos.storage.sheets.dates import dates
+from ichnos.storage.sheets.dates import dates, surveys
 from ichnos.storage.sheets.fields import Field, read_fields
 from ichnos.storage.sheets.matching import find_beside
 from ichnos.storage.sheets.values import Column, choice, degrees, file_names, labels, names, numbers
@@ -52,7 +52,7 @@ def _distance(axis: str) -> Field:
 _FILE = Field("file", file_names, ("filename", "file path", "path", "scan", "scan file", "image", "image file"), True)
 _GRID = Field("grid", labels, required=True)
 _SITE = Field("site", names)
-_SURVEY = Field("survey", names)
+_SURVEY = Field("survey", surveys)
 _POSITION = (
     Field("latitude", degrees(90, "NS"), ("lat", "decimal latitude", "latitude (deg)")),
     Field("longitude", degrees(180, "EW"), ("lon", "long", "lng", "decimal longitude", "longitude (deg)")),

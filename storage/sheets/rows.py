@@ -24,6 +24,8 @@ class SheetLimits:
     cells: int = 30_000_000  # Fifteen columns of the most rows.
     bytes: int = 256 * 2**20  # Of a CSV file, or of a workbook once unpacked.
     workbook_cells: int = 10_000_000  # A worksheet is held whole, with its empty cells, at 32 bytes each.
+    row_characters: int = 1_000_000  # Of a line of CSV.
+    cell_characters: int = 2_000  # In a column that is used; the longest path is less.
     title_rows: int = 100  # How far down the header may be.
 
 
@@ -54,12 +56,26 @@ def readings(path: Path) -> list[Reading]:
         raise InputError("this is an old .xls workbook, or has a password. Save it as plain xlsx or as CSV UTF-8.")
     if head == _ZIP:
         return _worksheets(path)
+    _check_lines(path)
     return [Reading("", delimiter, partial(_csv_rows, path, delimiter)) for delimiter in DELIMITERS]
 
 
 def _check_bytes(size: int) -> None:
     if size > LIMITS.bytes:
         raise InputError(f"the sheet holds more than {LIMITS.bytes >> 20} MB. Split it.")
+
+
+def _check_lines(path: Path) -> None:
+    """Refuse too many lines, or too long a one, before any is parsed."""
+    lines = 0
+    with path.open("rb") as file:
+        while block := file.read(LIMITS.row_characters):
+            ends = max(block.count(b"\n"), block.count(b"\r"))
+            if not ends and len(block) == LIMITS.row_characters:
+                raise InputError(f"a line has more than {LIMITS.row_characters:,} characters, so this is no sheet.")
+            lines += ends
+    if lines > LIMITS.rows + 1:
+        raise InputError(f"the sheet has more than {LIMITS.rows:,} rows. Split it.")
 
 
 def _csv_rows(path: Path, delimiter: str) -> Iterator[list[str]]:

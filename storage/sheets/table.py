@@ -15,7 +15,7 @@ from ichnos.storage.errors import InputError
 from ichnos.storage.sheets.formulas import restore
 from ichnos.storage.sheets.rows import LIMITS, Reading, readings
 
-_ROWS_AT_ONCE = 20_000
+_CELLS_AT_ONCE = 20_000
 _NUMBERING = re.compile(r"(?<=.) (no|nr|num|number|name|id|code)$")
 _ASIDE = re.compile(r"(grand |sub-?)?totals?\b:?( \(?\d.*)?|sum|count:?|(#|notes?:) \D.*", re.IGNORECASE | re.DOTALL)
 _UNIT = re.compile(
@@ -122,25 +122,22 @@ def _no_header(headers: list[_Header]) -> str:
 
 def _gather(header: _Header) -> Table:
     headings = [heading.strip() for heading in header.headings]
-    width = len(headings)
-    while not headings[-1]:
-        headings.pop()
-    if len(headings) > LIMITS.columns:
+    if any(headings[LIMITS.columns :]):
         raise InputError(f"the sheet has more than {LIMITS.columns} columns.")
-    width = min(width, LIMITS.columns)
-    headings += [""] * (width - len(headings))
+    headings = headings[: LIMITS.columns]
+    width = len(headings)
     notes: list[str] = []
     rows = _body(header, width, notes)
     numbers: list[int] = []
     pieces: list[list[pa.Array]] = [[] for _ in headings]
-    while chunk := list(islice(rows, max(1, _ROWS_AT_ONCE * 10 // max(10, width)))):
+    while chunk := list(islice(rows, _CELLS_AT_ONCE // width)):
         numbers += [number for number, _ in chunk]
         for piece, cells in zip(pieces, zip(*(row for _, row in chunk), strict=True), strict=True):
-            piece.append(restore(pa.array(cells, pa.large_string())))
+            piece.append(pa.array(cells, pa.large_string()))
 
     columns: dict[str, pd.Series] = {}
     for place, (heading, piece) in enumerate(zip(restore(pa.array(headings)).to_pylist(), pieces, strict=True), 1):
-        cells = pd.Series(pa.chunked_array(piece, pa.large_string()), dtype="str")
+        cells = pd.Series(restore(pa.chunked_array(piece, pa.large_string()).combine_chunks()), dtype="str")
         if heading in columns and not cells.equals(columns[heading]):
             heading = f"{heading} " + " " * place  # Keeps both, and the same key, for the caller to judge.
         if heading or (cells.str.strip() != "").any():
@@ -152,11 +149,12 @@ def _gather(header: _Header) -> Table:
 def _body(header: _Header, width: int, notes: list[str]) -> Iterator[tuple[int, list[str]]]:
     """The numbered rows of data, padded to ``width``, without empty rows, repeated headers or asides."""
     most_rows = min(LIMITS.rows, LIMITS.cells // width)
+    first_heading = next(filter(None, map(str.strip, header.headings)))
     for number, row in enumerate(islice(header.reading.rows(), header.row, None), header.row + 1):
         if number - header.row > most_rows:
             raise InputError(f"the sheet has more than {most_rows:,} rows, the limit for {width} columns. Split it.")
-        first = next((cell for cell in row if cell.strip()), "").strip()
-        if not first or [cell.lstrip("\ufeff") for cell in row[:1]] + row[1:] == header.headings:
+        first = (row and row[0].strip()) or next((cell for cell in map(str.strip, row) if cell), "")
+        if not first or (first.lstrip("\ufeff") == first_heading and row[1:] == header.headings[1:]):
             continue
         if _ASIDE.fullmatch(first) or (_UNIT.fullmatch(first) and all(_UNIT.fullmatch(cell.strip()) for cell in row)):
             if len(notes) < 10:

@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from ichnos.storage.errors import InputError
+from ichnos.storage.sheets.rows import LIMITS
 from ichnos.storage.sheets.spelling import one_spelling
 
 _MISSING = frozenset({"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "<na>", "nat"})
@@ -35,6 +36,10 @@ class Column:
 
     def __init__(self, heading: str, cells: pd.Series, delimiter: str) -> None:
         self.heading, self.delimiter, self._rows = heading.strip(), delimiter, cells.index
+        if (long := cells.str.len() > LIMITS.cell_characters).any():
+            raise InputError(
+                f"row {long.idxmax()}, column '{self.heading}', has more than {LIMITS.cell_characters:,} characters."
+            )
         self._codes, distinct = pd.factorize(cells)
         self.texts = [_tidy(text) for text in distinct.tolist()]
 

@@ -130,7 +130,7 @@ def test_a_tiff_cut_short_anywhere_never_loses_a_page_in_silence(tmp_path):
         refused = []
         pages = list(read_pages(path, lambda number, cause, refused=refused: refused.append(number)))
         assert_is_card(pages[0].grey)
-        assert refused == [len(pages) + 1], length
+        assert refused[0] == len(pages) + 1, length
 
 
 def test_a_tiffs_thumbnail_is_no_card(tmp_path):

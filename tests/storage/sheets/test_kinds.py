@@ -135,6 +135,11 @@ def test_what_cannot_be_read_one_way_names_its_row_and_cause(csv, text, message)
         read_cards_sheet(csv(text))
 
 
+def test_a_survey_named_by_a_date_survives_a_spreadsheet(csv):
+    cards = read_cards_sheet(csv("file,survey\na,14/06/2026\nb,2026-06-14\nc,June 2026\nd,03/04/2026"))
+    assert cards["survey"].tolist() == ["2026-06-14", "2026-06-14", "June 2026", "03/04/2026"]
+
+
 def test_text_that_is_not_utf8_is_refused_with_the_cure(csv):
     with pytest.raises(InputError, match="CSV UTF-8"):
         read_cards_sheet(csv("file,island\na,Île", "cp1252"))
@@ -192,6 +197,10 @@ def test_limits(csv, xlsx, tmp_path, monkeypatch):
         read_cards_sheet(xlsx(["file"], then=lambda sheet: sheet.cell(1_048_576, 16_384, "stray")))
     with pytest.raises(InputError, match="500 columns"):
         read_cards_sheet(csv("file" + ",x" * 500))
+    with pytest.raises(InputError, match="1,000,000 characters"):
+        read_cards_sheet(csv("file" + "," * 10**6))
+    with pytest.raises(InputError, match=r"row 2.*2,000 characters"):
+        read_cards_sheet(csv("file,dpi\na," + "1" * 2001))
     for module in (rows, table):
         monkeypatch.setattr(module, "LIMITS", rows.SheetLimits(rows=3, bytes=2**20))
     with pytest.raises(InputError, match="more than 3 rows"):
