@@ -4,21 +4,22 @@ Where the two differ about a row, their logs say which side has moved on. If bot
 receiving archive keeps its own, and the other's is listed. Merging again is therefore always safe.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, product, starmap
 from typing import Any
 
 from ichnos.cluster.runner import Runner
 from ichnos.flows.batching import batched
 from ichnos.flows.cards.catalogue import describe
 from ichnos.flows.cards.marks import marks_stage
+from ichnos.flows.gpr.geometry import clash
 from ichnos.storage.archive import Archive
 from ichnos.storage.card_tables import CARDS
 from ichnos.storage.errors import DamageError, IchnosError, Refusal
-from ichnos.storage.gpr_tables import DIGS, ENDS, LINES
+from ichnos.storage.gpr_tables import DIGS, LINES
 from ichnos.storage.groups import copy_group, is_intact
 from ichnos.storage.log import Row
 from ichnos.storage.snapshot import Snapshot
@@ -84,14 +85,23 @@ def _as_ours(row: Row, our_ids: dict[str, str]) -> Row:
 
 
 def _grids_on_other_ground(ours: Snapshot, theirs: Snapshot, merged: Merged) -> set[str]:
-    """Grids of one name whose lines lie in the same places but hold different samples. They must never be mixed."""
-    mine, others = (side.frame(LINES, ["grid_id", "grid", "line_id", "channel", *ENDS]) for side in (ours, theirs))
-    mine = mine[~mine["line_id"].isin(theirs.frame(LINES, ["line_id"], withdrawn=True)["line_id"])]
-    others = others[~others["line_id"].isin(ours.frame(LINES, ["line_id"], withdrawn=True)["line_id"])]
-    clashes = others.round(2).merge(mine.round(2), on=["grid_id", "grid", "channel", *ENDS]).drop_duplicates("grid_id")
-    cause = "both archives have a grid of this name with different lines; give one another site or survey"
-    merged.conflicts.extend(Refusal(f"grid {grid}", cause) for grid in clashes["grid"])
-    return set(clashes["grid_id"])
+    """Grids of one name whose lines clash, as another beach's would. They must never be mixed."""
+    mine, others = _lines_unknown_to(theirs, ours), _lines_unknown_to(ours, theirs)
+    clashing = {
+        grid: lines[0]["grid"] for grid, lines in others.items() if any(starmap(clash, product(lines, mine[grid])))
+    }
+    cause = "both archives have a grid of this name with different lines; tell them apart with `ichnos gpr rename`"
+    merged.conflicts.extend(Refusal(f"grid {name}", cause) for name in clashing.values())
+    return set(clashing)
+
+
+def _lines_unknown_to(one: Snapshot, other: Snapshot) -> dict[str, list[Row]]:
+    """The other's lines, by grid."""
+    lines = other.frame(LINES, ["line_id"])["line_id"]
+    grids = defaultdict(list)
+    for row in other.rows(LINES, lines[~lines.isin(one.frame(LINES, ["line_id"], withdrawn=True)["line_id"])]):
+        grids[row["grid_id"]].append(row)
+    return grids
 
 
 def _compare(ours: Snapshot, table: Table, arriving: Iterator[Row]) -> tuple[list[Row], list[tuple[Row, Row]]]:

@@ -29,7 +29,7 @@ class Table:
 
     name: str
     columns: Mapping[str, Column]
-    arrays: str | None = None
+    arrays: str = ""
 
     @property
     def key(self) -> str:

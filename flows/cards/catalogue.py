@@ -73,7 +73,7 @@ def scans_of(snapshot: Snapshot, cards: pd.DataFrame, chosen: np.ndarray | None 
 
 def find_cards(snapshot: Snapshot, names: Sequence[str]) -> list[Row]:
     """The card that each name means: its id, or its file where no other card has that file. Withdrawn cards too."""
-    matches = defaultdict(list)
+    matches: dict[str, list[Row]] = defaultdict(list)
     for column in ("card_id", "file"):
         for row in snapshot.rows(CARDS, set(names) - matches.keys(), column):
             matches[row[column]].append(row)

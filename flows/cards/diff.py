@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ichnos.flows.cards.identify import COMMAND
 from ichnos.storage.archive import Archive
@@ -46,13 +47,20 @@ def diff(archive: Archive, before: int | None = None, after: int | None = None) 
 
 
 def _islands(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
-    rows = pd.merge(*(run[_TALLY_KEY + _TALLY_VALUES] for run in (before, after)), "outer", _TALLY_KEY, suffixes=_SIDES)
+    rows = _side_by_side(before, after, _TALLY_KEY, _TALLY_VALUES)
     was, now = (rows[f"tracked{side}"].fillna(0) for side in _SIDES)
     rounds = [pd.MultiIndex.from_frame(run[["island", "survey"]]) for run in (rows, before, after)]
     in_before, in_after = rounds[0].isin(rounds[1]), rounds[0].isin(rounds[2])
     ever_before = was.groupby([rows["island"], rows["species"]]).transform("sum") > 0
-    cases = [(now > 0) & ~ever_before, (now > 0) & (was == 0), (was > 0) & (now == 0) & in_after, ~in_before, ~in_after]
-    rows["change"] = np.select(cases, [*_ORDER[:3], "added", "left out"], "changed")
+    rows["change"] = _first_that_holds(
+        {
+            NEW_TO_ISLAND: (now > 0) & ~ever_before,
+            NEW_DETECTION: (now > 0) & (was == 0),
+            DETECTION_GONE: (was > 0) & (now == 0) & in_after,
+            "added": ~in_before,
+            "left out": ~in_after,
+        }
+    )
     # A species that only one run's library names has rows of zeros in that run alone, which is no change.
     one_sided = rows["cards_before"].isna() | rows["cards_after"].isna()
     rows = rows[_differs(rows, _TALLY_VALUES) & ~(one_sided & (was + now == 0))]
@@ -64,15 +72,25 @@ def _cards(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
     hashes = [pd.util.hash_pandas_object(run[["card_id", *_VERDICT]], index=False) for run in (before, after)]
     before, after = before[~hashes[0].isin(hashes[1])], after[~hashes[1].isin(hashes[0])]
     names = pd.concat([after, before])[["card_id", "file", "page", "island", "survey"]].drop_duplicates("card_id")
-    verdicts = pd.merge(*(run[["card_id", *_VERDICT]] for run in (before, after)), "outer", "card_id", suffixes=_SIDES)
+    verdicts = _side_by_side(before, after, ["card_id"], _VERDICT)
     rows = names.merge(verdicts, on="card_id").fillna("")
     pairs = zip(*(rows[f"species{side}"].tolist() for side in _SIDES), strict=True)
     sets = [(set(was.split(";")) - {""}, set(now.split(";")) - {""}) for was, now in pairs]
     gained, lost = (np.array([bool(pair[side] - pair[1 - side]) for pair in sets], bool) for side in (1, 0))
-    cases = [gained, rows["status_before"] == "", rows["status_after"] == "", lost]
-    rows["change"] = np.select(cases, [NEW_DETECTION, "added", "left out", DETECTION_GONE], "changed")
+    added, left_out = (rows[f"status{side}"] == "" for side in _SIDES)
+    rows["change"] = _first_that_holds(
+        {NEW_DETECTION: gained, "added": added, "left out": left_out, DETECTION_GONE: lost}
+    )
     predator = pd.Series([any(map(is_predator, now - was)) for was, now in sets], rows.index, bool)
     return _ordered(rows, predator, ["island", "survey", "file", "page"])
+
+
+def _side_by_side(before: pd.DataFrame, after: pd.DataFrame, key: list[str], values: list[str]) -> pd.DataFrame:
+    return before[key + values].merge(after[key + values], how="outer", on=key, suffixes=_SIDES)
+
+
+def _first_that_holds(changes: dict[str, ArrayLike]) -> np.ndarray:
+    return np.select([np.asarray(holds, bool) for holds in changes.values()], np.array(list(changes)), "changed")
 
 
 def _differs(rows: pd.DataFrame, columns: list[str]) -> pd.Series:

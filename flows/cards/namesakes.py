@@ -60,7 +60,7 @@ class Namesakes:
         return self._rows(alike[_agree(alike, card, [name for name in ROUND if card[name]]) & ~alike["withdrawn"]])
 
     def _with_name(self, card: Row) -> pd.DataFrame:
-        positions = self._by_stem.get_indexer_for([_stem(card["file"])])
+        positions = self._by_stem.get_indexer_for(pd.Index([_stem(card["file"])]))
         alike = self._cards.iloc[positions[positions >= 0]]
         same_folders = alike["file"].map(lambda file: same_name(file, card["file"])).astype(bool)
         return alike[same_folders & (alike["page"] == card["page"])]

@@ -83,7 +83,8 @@ def read_cards(snapshot: Snapshot, runner: Runner, cards: pd.DataFrame, method: 
             gathered.append((piece, rows.select(VERDICT.names)))
 
     total = sum(waiting.values())
-    failures, computed = {}, 0
+    failures: dict[int, str] = {}
+    computed = 0
     for done in runner.map(
         partial(_read_shelf, store, method, library),
         (scans for _, scans in _shelves(snapshot, cards, set(waiting))),
