@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from ichnos.cli import archive, cards, demo, gpr
+from ichnos.cli import archive, cards, demo, gpr, serve
 from ichnos.cli.console import say
 
 _EXIT_INTERRUPTED = 130
@@ -23,7 +23,7 @@ def ichnos() -> None:
     """
 
 
-for command in (demo.demo, cards.cards, gpr.gpr, *archive.COMMANDS):
+for command in (demo.demo, cards.cards, gpr.gpr, serve.serve, *archive.COMMANDS):
     ichnos.add_command(command)
 
 
