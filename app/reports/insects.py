@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from ichnos.flows.cards.insects import BOX, InsectTracks
+from ichnos.kernels.insects.noise import block_minimum
 from ichnos.kernels.insects.vigilance import SETTINGS
 from ichnos.reports.charts import Series, line_chart
 from ichnos.reports.pages import write_page
@@ -59,18 +60,12 @@ def _pictures(found: InsectTracks, card_id: str) -> dict[str, Any]:
     except DamageError:
         return {}
     boxes = found.segments.loc[found.segments["card_id"] == card_id, BOX].to_numpy()[:_MOST_BOXES]
+    step = -(-max(grey.shape) // _PICTURE_PIXELS)
     size_mm = np.array(grey.shape[::-1]) * 25.4 / dpi
     crops = [picture_uri(Image.open(io.BytesIO(crop)), _CROP_PIXELS) for crop in found.crops(card_id)[:_MOST_CROPS]]
     return {
-        "picture": picture_uri(_darkest(grey)),
+        "picture": picture_uri(block_minimum(grey, step, step)),
         "size_mm": size_mm.round(2),
         "boxes": boxes.tolist(),
         "crops": crops,
     }
-
-
-def _darkest(grey: np.ndarray) -> np.ndarray:
-    """Shrink by keeping each block's darkest pixel, because averaging would wipe out the spots."""
-    step = -(-max(grey.shape) // _PICTURE_PIXELS)
-    rows = np.array([grey[top : top + step].min(axis=0) for top in range(0, len(grey), step)])
-    return np.minimum.reduceat(rows, np.arange(0, grey.shape[1], step), axis=1)

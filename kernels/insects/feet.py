@@ -26,6 +26,7 @@ class FeetSettings:
     worth: tuple[float, ...] = (0, 0, 0.5, 1, 0.6, 0.2, 0)  # of a cluster of 0, 1, 2 ... feet; they merge and break
     size_tolerance: float = 0.35  # of a cluster's radius; one that has swallowed a drag mark is larger still
     widest_foot: float = 3.5  # spot widths; a wider group is several feet
+    row: float = 2.7  # the elongation of a usual foot; a mouse's toe with its claw is stubbier
     least_elongation: float = 1.5  # grit is rounder
     shortest_foot: float = 0.25  # of the card's median foot
     drag_length: float = 1.9  # likewise, for a straight row
@@ -64,8 +65,11 @@ def _trials(spots: Spots) -> Iterator[tuple[float, Groups, np.ndarray]]:
         thin = groups.widths * np.bincount(groups.labels) < SETTINGS.widest_foot * np.bincount(
             groups.labels, spots.widths
         )
-        ink = (np.bincount(groups.labels, spots.lengths) * np.where(thin, 1, SETTINGS.worth[2]))[feet]
-        foot_mm = ink_median(groups.lengths[feet], groups.lengths[feet])
+        rowlike = (
+            np.where(thin, 1, SETTINGS.worth[2]) * np.minimum(groups.lengths / groups.widths / SETTINGS.row, 1) ** 2
+        )
+        ink = (np.bincount(groups.labels, spots.lengths) * rowlike)[feet]
+        foot_mm = _ink_median(groups.lengths[feet], groups.lengths[feet])
         cuts = [fcluster(tree, reach * foot_mm, "distance") for reach in SETTINGS.reaches]
         worths = [ink @ _worth(groups.centres[feet] @ [1, 1j], cut - 1) for cut in cuts]
         clusters = np.full(len(groups.centres), -1)
@@ -114,11 +118,11 @@ def _feet(groups: Groups) -> np.ndarray:
     rows = (groups.lengths >= SETTINGS.least_elongation * groups.widths) | (np.bincount(groups.labels) > 2)
     if not rows.any():
         return np.flatnonzero(rows)
-    lengths = groups.lengths / ink_median(groups.lengths[rows], groups.lengths[rows])
+    lengths = groups.lengths / _ink_median(groups.lengths[rows], groups.lengths[rows])
     drags = (lengths > SETTINGS.drag_length) & (groups.lengths > SETTINGS.drag_elongation * groups.widths)
     return np.flatnonzero(rows & ~drags & (lengths >= SETTINGS.shortest_foot))
 
 
-def ink_median(values: np.ndarray, ink: np.ndarray) -> float:
+def _ink_median(values: np.ndarray, ink: np.ndarray) -> float:
     """The median by amount of ink, which many specks cannot pull down."""
     return float(np.quantile(values, 0.5, weights=ink, method="inverted_cdf"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ichnos.kernels.insects.feet import cluster_feet, ink_median, spot_ends
+from ichnos.kernels.insects.feet import cluster_feet, spot_ends
 from ichnos.kernels.insects.spots import Spots
 
 
@@ -18,10 +18,12 @@ class SegmentSettings:
     worst_fit: float = 0.5  # that of a segment which lacks its fore or hind foot
     narrowest: float = 0.45  # of the usual widths; drag marks in a line are narrower
     least_ink: float = 0.4  # of the card's median segment
-    fewest_segments: int = 3  # a trackway repeats
-    most_scatter: float = 0.16  # of the segments' lengths; one insect's vary less, and chance clusters more
-    least_width: float = 0.15  # of the usual length; a broken scratch is narrower
-    least_elongation: float = 2.7  # of the usual foot; a mouse's toe with its claw is stubbier
+    fewest_segments: int = 3  # a trackway repeats; twice this, where the card is not plain
+    most_scatter: float = 0.17  # in shape, or twice this on a plain card; chance clusters vary more
+    widths: tuple[float, float] = (0.15, 1)  # of the usual length; a broken scratch is narrower
+    plain_share: float = 0.45  # with less of the ink in threes, other animals may have been on the card...
+    least_elongation: float = 2.3  # ...and then two feet of each segment must be rows, as toes and claws are not
+    most_sizes: int = 3  # of insect on one card
 
 
 SETTINGS = SegmentSettings()
@@ -43,26 +45,38 @@ class _Shape(NamedTuple):
 
 
 def group_segments(spots: Spots) -> np.ndarray:
-    """A segment number for each spot, with -1 for noise."""
+    """A segment number for each spot, with -1 for noise. What one insect leaves over is searched for another."""
     segments = np.full(len(spots.centres), -1)
+    for _ in range(SETTINGS.most_sizes):
+        left = np.flatnonzero(segments < 0)
+        found = _segments_of_one_size(spots.take(left), alone=len(left) == len(segments))
+        if found is None:
+            break
+        segments[left[found >= 0]] = found[found >= 0] + segments.max() + 1
+    return segments
+
+
+def _segments_of_one_size(spots: Spots, alone: bool) -> np.ndarray | None:
+    """``alone`` says that these are all the card's spots, and not the leavings of an earlier search."""
     if (clustered := cluster_feet(spots)) is None:
-        return segments
+        return None
     groups, clusters = clustered
     ends, centres = spot_ends(spots) @ [1, 1j], groups.centres @ [1, 1j]
     points = [ends[own].ravel() for own in _members(groups.labels)]
+    ink, elongations = np.bincount(groups.labels, spots.lengths), groups.lengths / groups.widths
     found = [feet for feet in _members(clusters) if len(feet) > 1]
+    plain = alone and sum(ink[feet].sum() for feet in found if len(feet) == 3) >= SETTINGS.plain_share * ink.sum()
+    if not plain:
+        found = [feet for feet in found if np.sort(elongations[feet])[-2] >= SETTINGS.least_elongation]
     headings = _headings([np.concatenate([points[foot] for foot in feet]) for feet in found])
     threes = np.array([_extents(points, *each) for each in zip(found, headings, strict=True) if len(each[0]) == 3])
-    if len(threes) < SETTINGS.fewest_segments:
-        return segments
+    if len(threes) < SETTINGS.fewest_segments * (1 if plain else 2):
+        return None
     usual = np.median(threes, axis=0)
-    ink, all_feet = np.bincount(groups.labels, spots.lengths), np.concatenate(found)
-    if (
-        np.median(np.abs(threes[:, 0] / usual[0] - 1)) > SETTINGS.most_scatter
-        or usual[1] < SETTINGS.least_width * usual[0]
-        or ink_median((groups.lengths / groups.widths)[all_feet], ink[all_feet]) < SETTINGS.least_elongation
-    ):
-        return segments
+    scatter = np.median(np.linalg.norm(threes - usual, axis=1)) / usual[0]
+    widths_hold = SETTINGS.widths[0] <= usual[1] / usual[0] <= SETTINGS.widths[1]
+    if scatter > SETTINGS.most_scatter * (2 if plain else 1) or not widths_hold:
+        return None
 
     shapes = [_Shape(points, heading, usual) for heading in headings]
     found = [_trimmed(feet, shape) for feet, shape in zip(found, shapes, strict=True)]
