@@ -2,16 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from ichnos.cli.console import count, finish, say, say_notes, say_table
 from ichnos.cli.gpr_options import repeated
 from ichnos.cli.options import EXISTING_FILE, archive_argument, by_option, compute_options
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _SHEET_OR_FOLDER = click.Path(exists=True, path_type=Path)
 _LAYOUT_OPTIONS = ("spacing", "length", "along", "zigzag", "crossed", "cross_lines", "start", "feet")
@@ -100,6 +97,7 @@ def ingest(
 
     from ichnos import gpr
     from ichnos.cli.sketch import sketch
+    from ichnos.gpr.ingesting import summary
 
     layout = gpr.Layout(**laid_out) if is_folder else None
     if preview and source:
@@ -116,26 +114,15 @@ def ingest(
     if layout and len(done.lines):
         say(sketch(done.lines))
         say("If that is not how you walked them, run this again with other options, and the lines will move.")
-    if source:
-        grids = count(done.lines["grid_id"].nunique(), "grid")
-        say(f"{count(len(done.lines), 'line')} in {grids}{_outcomes(done.lines)}")
-    if digs:
-        say(f"{count(len(done.digs), 'dig')}{_outcomes(done.digs)}")
+    say(summary(done))
     say_notes(done.notes[:_MOST_NOTES])
     if more := done.notes[_MOST_NOTES:]:
         say_notes([f"and {count(len(more), 'more note')}, on {', '.join(note.split(':')[0] for note in more[:200])}."])
     if not len(done.lines) and not len(done.digs):
-        say("Nothing was ingested.")
         finish(refused=done.refused)
         return
     say(f"The archive is {archive}.")
     finish("gpr", "locate", archive, "--out", "results", refused=done.refused)
-
-
-def _outcomes(table: "pd.DataFrame") -> str:
-    said = {"withdrawn": "left withdrawn", "replaced": "replaced (the old ones are withdrawn)"}
-    counts = [f"{n:,} {said.get(str(outcome), outcome)}" for outcome, n in table["outcome"].value_counts().items()]
-    return f": {', '.join(counts)}." if counts else "."
 
 
 COMMANDS = (info, ingest)

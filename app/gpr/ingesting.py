@@ -1,6 +1,7 @@
 """Getting radar lines and digs into an archive."""
 
 import dataclasses
+from collections import Counter
 from pathlib import Path
 from typing import Unpack
 
@@ -9,6 +10,7 @@ import pandas as pd
 from ichnos.flows.gpr import ingest as flow
 from ichnos.flows.gpr.layout import Layout, lay_out
 from ichnos.opening import AnyArchive, AnyPath, Where, open_archive, open_runner, signature
+from ichnos.reports.pages import counted
 from ichnos.reports.radar import write_layout_page
 from ichnos.storage.errors import InputError
 from ichnos.storage.gpr_tables import ENDS, GRID_FACTS
@@ -78,6 +80,17 @@ def preview(lines: AnyPath, out: AnyPath, *, layout: Layout | None = None, grid:
             write_csv(table.assign(file=files, **dict.fromkeys(GRID_FACTS, "")), draft / "lines.csv")
     table.attrs["notes"] = notes
     return table
+
+
+def summary(done: flow.Ingest) -> str:
+    """What an ingest did, in a sentence or two."""
+    worded = {"withdrawn": "left withdrawn", "replaced": "replaced (the old ones are withdrawn)"}
+    lines = f"{counted(len(done.lines), 'line')} in {counted(done.lines['grid_id'].nunique(), 'grid')}"
+    sentences = []
+    for subject, table in ((lines, done.lines), (counted(len(done.digs), "dig"), done.digs)):
+        if counts := Counter(table["outcome"]).most_common():
+            sentences.append(f"{subject}: {', '.join(f'{n:,} {worded.get(said, said)}' for said, n in counts)}.")
+    return " ".join(sentences) or "Nothing was ingested."
 
 
 def _lines(path: Path, layout: Layout | None, grid: str | None) -> tuple[list[Row], list[str]]:

@@ -30,7 +30,8 @@ def correct_dig(archive: Archive, key: str, place_m: tuple[float, float] | None,
         raise IchnosError(f"There is no dig {key}. `ichnos gpr digs` lists them, with their ids.")
     (old,) = known
     grid = find_grid(list_grids(snapshot), GridName(old["grid_id"]))
-    new = _hole(snapshot, grid, *(place_m or (old["x_m"], old["y_m"])), found or old["found"], by)
+    x_m, y_m = place_m or (old["x_m"], old["y_m"])
+    new = _hole(snapshot, grid, x_m, y_m, found or old["found"], by)
     new["extra"] = old["extra"]
     moved = [{**old, "withdrawn": True, "by": by, "time": now()}] if new["dig_id"] != key else []
     archive.commit("correct a dig", {DIGS: [*moved, new]})
@@ -46,7 +47,7 @@ def correct_lines(archive: Archive, name: GridName, changes: Mapping[str, Any], 
         lines = snapshot.rows(LINES, [name.grid]) or find_grid(grids, name).lines
         if len(lines) > 1 and "x0_m" in changes:
             raise IchnosError("Ends belong to one line. Name it by its id, which `ichnos gpr lines` lists.")
-        corrected[:] = [_reversed(line | changes) if reverse else {**line, **changes} for line in lines]
+        corrected[:] = [(_reversed(line) if reverse else line) | dict(changes) for line in lines]
         _check_after(snapshot, corrected)
         return {LINES: corrected}
 

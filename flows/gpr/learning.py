@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ichnos.cluster.runner import Runner
@@ -75,7 +75,7 @@ def remember_model(archive: Archive, model: Model) -> None:
 
 def prepared(stages: Stages, runner: Runner, grids: Sequence[Grid]) -> tuple[list[Grid], list[Refusal]]:
     """The grids whose evidence is now stored, and why the others have none."""
-    pieces = runner.map(
+    pieces: Iterable[list[Refusal | None]] = runner.map(
         functools.partial(_prepare, stages),
         batched(grids, 1),
         label="Reading dug grids",

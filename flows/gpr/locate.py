@@ -145,7 +145,7 @@ def _search(
 ) -> tuple[NestSearch, Learned]:
     grids = selection.of(list_grids(archive.snapshot()))
     learned = choose_model(archive, runner, model, stages.method)
-    pieces = runner.map(
+    pieces: Iterable[list[Mapped | Refusal]] = runner.map(
         functools.partial(_map_grids, stages, learned.model.parts.get(stages.method), learned.model.id),
         batched(grids, 1),
         label="Mapping grids",
