@@ -58,4 +58,4 @@ def detection_histories(tally: Tally) -> Iterator[pd.DataFrame]:
             )
             for number, state in enumerate(states, 1)
         }
-        yield pd.DataFrame({"species": pd.Series(species, places.index, "str"), **places.to_dict("series"), **columns})
+        yield places.assign(species=species, **columns)[["species", *_PLACE, *columns]]

@@ -66,8 +66,7 @@ def write_cards_report(found: "Identification", path: str | Path) -> None:
 
 def _queue(found: "Identification") -> tuple[list[dict[Any, Any]], list[dict[Any, Any]]]:
     """The head of the review queue with pictures, and the next cards without."""
-    tally = found.tally
-    alerts = tally.alerts.loc[tally.alerts["open"] & ~tally.alerts["confirmed"], "card_id"].nunique()
+    tally, alerts = found.tally, found.tally.queued_alerts
     doubts = min(SHOWN.pictures_of_doubts, len(tally.queue) - alerts)
     first = range(min(SHOWN.pictures - doubts, len(tally.queue)))
     after = max(alerts, len(first))

@@ -9,7 +9,7 @@ from ichnos.flows.cards.findings import ALL_RATS, Findings, species_order
 from ichnos.kernels.cards.tracking_index import CLEAR, TRACKED, UNRESOLVED
 from ichnos.storage.species import common_name, genus, is_predator
 
-_ALERT_COLUMNS = {
+_ALERT_COLUMNS: dict[str, Any] = {
     "island": "str",
     "survey": "str",
     "date": "str",
@@ -48,7 +48,7 @@ def find_alerts(
     ]
     urgency = alerts[["open", "latest"]].assign(new=alerts["clear_surveys"] > 0, rat=genera == ALL_RATS)
     keys = pd.concat([~urgency.loc[alerts.index].astype(bool), alerts[["island", "date", "species"]]], axis=1)
-    alerts = alerts.loc[keys.sort_values(list(keys)).index].reset_index(drop=True)
+    alerts = alerts.loc[keys.sort_values(list(keys.columns)).index].reset_index(drop=True)
     return alerts.assign(message=pd.array([_message(alert) for alert in alerts.itertuples()], dtype="str"))
 
 
@@ -103,9 +103,9 @@ def review_queue(cards: pd.DataFrame, findings: Findings, alerts: pd.DataFrame) 
     other doubts and unreadable cards, each with the least sure first.
     """
     unchecked = alerts[alerts["open"] & ~alerts["confirmed"]]
-    unchecked = unchecked.groupby("card_id", sort=False, as_index=False)["message"].agg(". ".join)
-    heading = cards.loc[cards["card_id"].isin(unchecked["card_id"]), "card_id"]
-    heads = pd.Series(unchecked["message"].array, pd.Series(heading.index, heading.array)[unchecked["card_id"]].array)
+    news = unchecked.groupby("card_id", sort=False)["message"].agg(". ".join)
+    heading = cards.loc[cards["card_id"].isin(news.index), "card_id"]
+    heads = pd.Series(news.array, pd.Series(heading.index, heading.array)[news.index].array)
 
     machine, overlooked = Findings(cards["status"], cards["species"]), np.zeros(len(cards), bool)
     for kind in {genus(name) for name in machine.species if is_predator(name)}:
@@ -114,15 +114,15 @@ def review_queue(cards: pd.DataFrame, findings: Findings, alerts: pd.DataFrame) 
     doubtful = (cards["review"] & (cards["decided_by"] == "machine")).to_numpy()
     tiers = [
         overlooked,
-        cards["status"] == "unidentified",
+        (cards["status"] == "unidentified").to_numpy(),
         findings.state(ALL_RATS) == TRACKED,
         findings.any_species(is_predator),
-        cards["status"] != "unreadable",
+        (cards["status"] != "unreadable").to_numpy(),
     ]
     waiting = (overlooked | doubtful) & ~cards.index.isin(heads.index)
     rest = cards.loc[waiting, ["confidence", "card_id", "reason"]]
     rest = rest.assign(
-        tier=np.select(tiers, list(range(len(tiers))), len(tiers))[waiting],
+        tier=np.argmax([*(tier[waiting] for tier in tiers), waiting[waiting]], axis=0),
         reason=rest["reason"].mask(overlooked[waiting], "the tracks look like a predator that the sheet does not name"),
     )
     return pd.concat([heads, rest.sort_values(["tier", "confidence", "card_id"])["reason"]])

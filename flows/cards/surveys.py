@@ -108,8 +108,8 @@ def _describe(cards: pd.DataFrame, group: np.ndarray, example: np.ndarray) -> pd
         {
             "island": cards["island"].array.take(example),
             "survey": cards["survey"].array.take(example),
-            "first_date": names.take(dated.min().fillna(len(days)).to_numpy(np.int64)),
-            "last_date": names.take(dated.max().fillna(len(days)).to_numpy(np.int64)),
+            "first_date": names.take(dated.min().fillna(len(days)).to_numpy().astype(np.int64)),
+            "last_date": names.take(dated.max().fillna(len(days)).to_numpy().astype(np.int64)),
             "fewest_nights": nights.min(),
             "most_nights": nights.max(),
         }
@@ -122,4 +122,4 @@ def _describe(cards: pd.DataFrame, group: np.ndarray, example: np.ndarray) -> pd
             "name": surveys["survey"].str.replace(r"\d+", lambda digits: digits[0].zfill(9), regex=True),
         }
     )
-    return surveys.loc[keys.sort_values(list(keys), kind="stable").index]
+    return surveys.loc[keys.sort_values(list(keys.columns), kind="stable").index]

@@ -54,10 +54,15 @@ class Tally:
     def tallied(self) -> pd.DataFrame:
         return _without_reference(self.cards)
 
+    @property
+    def queued_alerts(self) -> int:
+        """How many cards at the head of the queue are there for an alert."""
+        return int(self.alerts.loc[self.alerts["open"] & ~self.alerts["confirmed"], "card_id"].nunique())
+
     def queued(self, places: Sequence[int]) -> pd.DataFrame:
-        """The cards at these places in the queue, with ``why`` each is there."""
+        """The cards at these places in the queue, with ``why`` each is there, and whether that is an ``alert``."""
         at = np.array(places, np.int64)
-        return self.cards.iloc[self.queue[at]].assign(why=self.queue_reasons.array[at])
+        return self.cards.iloc[self.queue[at]].assign(why=self.queue_reasons.array[at], alert=at < self.queued_alerts)
 
 
 def tally(cards: pd.DataFrame, rules: TallyRules | None = None, species: Iterable[str] = ()) -> Tally:

@@ -81,7 +81,7 @@ _LINES = (
     *map(_distance, ("x0", "y0", "x1", "y1")),
     _SITE,
     _SURVEY,
-    Field("channel", numbers(0, 999, whole=True)),
+    Field("channel", numbers(1, 999, whole=True)),
     Field("species", _one_species, ("turtle", "turtle species")),
     *_POSITION,
     Field("bearing", numbers(-360, 360, "°|deg|degrees"), ("bearing (deg)", "bearing (degrees)")),

@@ -97,7 +97,7 @@ def _parts(name: str) -> _Parts:
 
 def _check_same(pair: pd.DataFrame, name: str) -> None:
     said = pair.drop(columns=["row", "file", "extra"])
-    if differing := [column for column in said if said[column].nunique(dropna=False) > 1]:
+    if differing := [column for column in said.columns if said[column].nunique(dropna=False) > 1]:
         first, second = pair["row"]
         raise InputError(
             f"Rows {first} and {second} of the sheet are both for '{name}', and differ in {', '.join(differing)}. "

@@ -5,7 +5,7 @@ import datetime
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -155,7 +155,8 @@ def _worksheet_rows(sheet: "CalamineSheet") -> Iterator[list[str]]:
         if bottom > top and left >= first_column:
             carried.setdefault(top, []).append((left - first_column, bottom))
     merges: dict[int, tuple[int, str]] = {}
-    for number, cells in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for number, cells in enumerate(rows):
         row = [_text(cell) for cell in cells]
         merges.update({at: (bottom, row[at]) for at, bottom in carried.get(number, ()) if at < len(row)})
         for at, (bottom, text) in merges.items():

@@ -17,6 +17,7 @@ from ichnos.storage.sheets.rows import LIMITS, Reading, readings
 
 _CELLS_AT_ONCE = 20_000
 _NUMBERING = re.compile(r"(?<=.) (no|nr|num|number|name|id|code)$")
+_FILE_SUFFIX = re.compile(r"\.[A-Za-z]\w{2,3}\s*$")
 _ASIDE = re.compile(r"(grand |sub-?)?totals?\b:?( \(?\d.*)?|sum|count:?|(#|notes?:) \D.*", re.IGNORECASE | re.DOTALL)
 _UNIT = re.compile(
     r"[-–—=_*`]*|[(\[]?(m|ft|metres|meters|feet|deg|degrees|°|dpi|yyyy-mm-dd|y/n|-)[)\]]?", re.IGNORECASE
@@ -137,11 +138,11 @@ def _gather(header: _Header) -> Table:
 
     columns: dict[str, pd.Series] = {}
     for place, (heading, piece) in enumerate(zip(restore(pa.array(headings)).to_pylist(), pieces, strict=True), 1):
-        cells = pd.Series(restore(pa.chunked_array(piece, pa.large_string()).combine_chunks()), dtype="str")
-        if heading in columns and not cells.equals(columns[heading]):
-            heading = f"{heading} " + " " * place  # Keeps both, and the same key, for the caller to judge.
-        if heading or (cells.str.strip() != "").any():
-            columns[heading or f"column {place}"] = cells
+        texts = pd.Series(restore(pa.chunked_array(piece, pa.large_string()).combine_chunks()), dtype="str")
+        if heading in columns and not texts.equals(columns[heading]):
+            heading += " " * place  # Keeps both, under the same key, for the caller to judge.
+        if heading or (texts.str.strip() != "").any():
+            columns[heading or f"column {place}"] = texts
     frame = pd.DataFrame(columns).set_axis(pd.Index(numbers, dtype="int64", name="row"))
     return Table(frame, header.reading.delimiter, notes)
 
@@ -156,7 +157,7 @@ def _body(header: _Header, width: int, notes: list[str]) -> Iterator[tuple[int, 
         first = (row and row[0].strip()) or next((cell for cell in map(str.strip, row) if cell), "")
         if not first or (first.lstrip("\ufeff") == first_heading and row[1:] == header.headings[1:]):
             continue
-        if _ASIDE.fullmatch(first) or (_UNIT.fullmatch(first) and all(_UNIT.fullmatch(cell.strip()) for cell in row)):
+        if _is_aside(first, row):
             if len(notes) < 10:
                 notes.append(f"Row {number} ('{first[:40]}') was passed over as a total, a remark or units.")
             continue
@@ -166,3 +167,10 @@ def _body(header: _Header, width: int, notes: list[str]) -> Iterator[tuple[int, 
                 f"Put quotation marks round any value that holds {header.reading.delimiter!r}."
             )
         yield number, row if len(row) == width else (row + [""] * width)[:width]
+
+
+def _is_aside(first: str, row: list[str]) -> bool:
+    """Whether a row that starts so is a total, a remark or the columns' units. One that names a file is none."""
+    if _ASIDE.fullmatch(first):
+        return not any(_FILE_SUFFIX.search(cell) for cell in row if cell.strip() != first)
+    return bool(_UNIT.fullmatch(first)) and all(_UNIT.fullmatch(cell.strip()) for cell in row)

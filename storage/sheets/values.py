@@ -100,7 +100,7 @@ def labels(column: Column) -> pd.Series:
     return one_spelling(column.parse(label, "str", missing=""))
 
 
-def choice(meanings: Mapping[object, str], dtype: Any, missing: object) -> Parser:
+def choice(meanings: Mapping[Any, str], dtype: Any, missing: object) -> Parser:
     """``meanings`` gives each value its words, parted by commas. The first is the one that messages suggest."""
     values = {word: value for value, words in meanings.items() for word in words.split(", ")}
 

@@ -140,6 +140,12 @@ def test_a_survey_named_by_a_date_survives_a_spreadsheet(csv):
     assert cards["survey"].tolist() == ["2026-06-14", "2026-06-14", "June 2026", "03/04/2026"]
 
 
+def test_a_row_that_names_a_file_is_no_remark(csv):
+    cards = read_cards_sheet(csv("comment,file\nNote: wet,a.png\nNote: all lines run twice,"))
+    assert cards["file"].tolist() == ["a.png"]
+    assert "Row 3" in cards.attrs["notes"][0]
+
+
 def test_text_that_is_not_utf8_is_refused_with_the_cure(csv):
     with pytest.raises(InputError, match="CSV UTF-8"):
         read_cards_sheet(csv("file,island\na,Île", "cp1252"))
