@@ -1,4 +1,4 @@
-"""Bytes under keys, in a folder or an S3 bucket. Every write is whole or absent."""
+"""Bytes under keys, and the store that keeps them in a folder. Every write is whole or absent."""
 
 import os
 import shutil
@@ -50,13 +50,15 @@ class Store(ABC):
 def open_store(location: str | os.PathLike[str]) -> Store:
     text = os.fspath(location)
     if text.startswith("s3://"):
+        from ichnos.storage.bucket import BucketStore
+
         return BucketStore(text)
     if "://" in text:
         raise IchnosError(f"{text}: an archive is a folder or an s3:// address.")
     return FolderStore(Path(text))
 
 
-def write_synced(path: Path, data: bytes) -> None:
+def _write_synced(path: Path, data: bytes) -> None:
     with path.open("wb") as file:
         file.write(data)
         file.flush()
@@ -91,7 +93,7 @@ class FolderStore(Store):
     def write(self, key: str, data: bytes, *, durable: bool = True) -> None:
         path, staged = self.root / key, self._staging_path()
         try:
-            (write_synced if durable else Path.write_bytes)(staged, data)
+            (_write_synced if durable else Path.write_bytes)(staged, data)
             self._make_folder(path.parent)
             staged.replace(path)
         finally:
@@ -104,7 +106,7 @@ class FolderStore(Store):
         path, staged = self.root / key, self._staging_path()
         try:
             staged.mkdir()
-            write_synced(staged / path.name, data)
+            _write_synced(staged / path.name, data)
             _sync_folder(staged)
             self._make_folder(path.parent.parent)
             staged.rename(path.parent)
@@ -149,53 +151,3 @@ class FolderStore(Store):
             self._make_folder(folder.parent)
             folder.mkdir(exist_ok=True)
             _sync_folder(folder.parent)
-
-
-class BucketStore(Store):
-    """Credentials and the endpoint come from the usual AWS variables and files."""
-
-    def __init__(self, url: str) -> None:
-        self.location = url.rstrip("/")
-
-    @property
-    def _bucket(self) -> Any:
-        try:
-            import s3fs
-        except ImportError as error:
-            raise IchnosError('An archive on S3 needs s3fs. Install it with: pip install ".[s3]"') from error
-        # A cached listing would hide other writers' entries.
-        return s3fs.S3FileSystem(use_listings_cache=False)
-
-    def read(self, key: str) -> bytes:
-        return self._bucket.cat_file(f"{self.location}/{key}")
-
-    def write(self, key: str, data: bytes, *, durable: bool = True) -> None:
-        self._bucket.pipe_file(f"{self.location}/{key}", data)
-
-    def create(self, key: str, data: bytes) -> bool:
-        try:
-            self._bucket.pipe_file(f"{self.location}/{key}", data, mode="create")
-        except FileExistsError:
-            return False
-        return True
-
-    def names(self, folder: str) -> list[str]:
-        try:
-            paths = self._bucket.ls(f"{self.location}/{folder}".rstrip("/"))
-        except FileNotFoundError:
-            return []
-        return sorted(filter(None, (path.rsplit("/", 1)[-1] for path in paths)))
-
-    def files(self, folder: str) -> dict[str, tuple[int, float]]:
-        root = self.location.removeprefix("s3://") + "/"
-        found = self._bucket.find(root + folder, detail=True)
-        return {path.removeprefix(root): (of["size"], of["LastModified"].timestamp()) for path, of in found.items()}
-
-    def delete(self, key: str) -> None:
-        for path in self._bucket.find(f"{self.location}/{key}"):
-            self._bucket.rm_file(path)
-
-    def zarr_store(self, key: str) -> Any:
-        from zarr.storage import FsspecStore
-
-        return FsspecStore.from_url(f"{self.location}/{key}", {"use_listings_cache": False}, read_only=True)

@@ -17,7 +17,7 @@ from ichnos.storage.snapshot import Snapshot
 from ichnos.storage.species import NONE, parse_species
 from ichnos.storage.table import Table
 
-_SAME_PRINT_MM = 2.0  # a pad's centre moves less than this between libraries, and the next pad is further off
+SAME_PRINT_MM = 2.0  # a pad's centre moves less than this between libraries, and the next pad is further off
 _SENSITIVITIES = (0.2, 5.0)
 
 
@@ -63,7 +63,7 @@ def review_print(
     nearby = (
         row["print_id"]
         for row in archive.snapshot().rows(PRINT_REVIEWS, [scan["scan_id"]], "scan_id")
-        if np.hypot(row["x_mm"] - at_mm[0], row["y_mm"] - at_mm[1]) < _SAME_PRINT_MM
+        if np.hypot(row["x_mm"] - at_mm[0], row["y_mm"] - at_mm[1]) < SAME_PRINT_MM
     )
     row = {"print_id": next(nearby, digest(scan["scan_id"], at_mm)), **scan, "x_mm": at_mm[0], "y_mm": at_mm[1]}
     row |= {"species": names[0], "foot": foot, "template": template} if names else {"species": NONE}
@@ -106,7 +106,7 @@ def with_print_reviews(snapshot: Snapshot, prints: pd.DataFrame) -> pd.DataFrame
     if len(reviews):
         pairs = prints[["scan_id", "x_mm", "y_mm"]].reset_index(names="row").merge(reviews, on="scan_id")
         apart_mm = np.hypot(pairs["x_mm_x"] - pairs["x_mm_y"], pairs["y_mm_x"] - pairs["y_mm_y"])
-        pairs = pairs[apart_mm < _SAME_PRINT_MM].drop_duplicates("row", keep="last")
+        pairs = pairs[apart_mm < SAME_PRINT_MM].drop_duplicates("row", keep="last")
         prints.loc[pairs["row"], ["reviewed_species", "reviewed_foot"]] = pairs[["species", "foot"]].to_numpy()
     return prints
 
