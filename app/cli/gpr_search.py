@@ -174,7 +174,7 @@ def _say_search(search: "NestSearch") -> None:
             mapped.grid.label,
             rank,
             *(f"{length_m:.2f} m ({length_m / FOOT_M:.1f} ft)" for length_m in spot[:3]),
-            "" if math.isnan(spot.probability) else f"{min(spot.probability, 0.99):.0%}",
+            "" if math.isnan(spot.probability) else f"{spot.probability:.0%}",
             mapped.verdict if rank == 1 else "",
         )
         for mapped in search.maps[:_MOST_ROWS]

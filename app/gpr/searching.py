@@ -13,6 +13,7 @@ from ichnos.flows.gpr.stages import DEFAULT, Stages, depth_override
 from ichnos.kernels.gpr.methods import METHODS
 from ichnos.opening import AnyArchive, AnyPath, Where, open_archive, open_runner, signature
 from ichnos.reports.radar import search_pages, write_crossval_report
+from ichnos.storage.errors import IchnosError
 from ichnos.storage.results import result_file, results_folder
 from ichnos.storage.sheets.writing import write_csv
 
@@ -70,7 +71,10 @@ def dig(
     stages = Stages(opened.store, method, depth_override(depth_m))
     with open_runner(**where) as runner:
         record_dig(opened, GridName(grid, site, survey), x_m, y_m, found, signature(by))
-        return search.locate(opened, runner, stages, None, Selection([grid], site, survey))
+        try:
+            return search.locate(opened, runner, stages, None, Selection([grid], site, survey))
+        except IchnosError as error:
+            raise IchnosError(f"The dig is recorded, but there is no new map. {error}") from error
 
 
 def train(

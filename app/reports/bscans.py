@@ -14,7 +14,8 @@ from ichnos.reports.pictures import picture_uri
 from ichnos.reports.plans import shown_spots
 
 _WIDTH, _HEIGHT = 640, 260
-_TINTS = np.array([(1, 1, 1), (0.78, 0.9, 1), (1, 0.42, 0.2)])  # no WORM, a background WORM, a nest WORM
+# For no WORM, a background WORM and a nest WORM.
+_COLOURS, _OPACITIES = np.array([(0, 0, 0), (60, 160, 240), (255, 120, 20)]), np.array([0, 0.35, 0.95])
 _NEAR_M = 0.3  # a clutch this far aside still echoes on the line
 
 
@@ -23,8 +24,9 @@ def bscan_section(view: LineView, mapped: Mapped, ends: Ends, unit_m: float, *, 
     # A soft clip keeps weak echoes visible beside strong ones.
     grey = 127.5 * (1 + np.tanh(view.bscan / (1.5 * view.bscan.std() or 1)))
     kinds = np.concatenate([[0], 1 + view.is_nest])[view.worm] * worms
-    pixels = (grey[..., None] * _TINTS[kinds]).astype(np.uint8).transpose(1, 0, 2)
-    length_m, depth_m = float(view.distance_m[-1]), float(view.depth_m[-1])
+    opacity = _OPACITIES[kinds, None]
+    pixels = (grey[..., None] * (1 - opacity) + _COLOURS[kinds] * opacity).astype(np.uint8).transpose(1, 0, 2)
+    length_m, depth_m = float(view.distance_m[-1]), float(view.time_ns[-1]) * mapped.speed_m_per_ns / 2
 
     def ticks(span_m: float, size: int) -> list[tuple[float, str]]:
         return [(round(tick * unit_m / span_m * size, 1), text) for tick, text in round_ticks(0, span_m / unit_m, 8)]

@@ -22,6 +22,7 @@ from ichnos.reports.pictures import picture_uri
 # From dry sand to dark plum. It darkens steadily, so it survives a grey printer and colour blindness.
 _RAMP = np.array([(251, 247, 236), (252, 227, 160), (248, 168, 84), (222, 84, 56), (122, 22, 70)])
 _PALEST = 0.3  # the peak of a grid that surely holds no nest, as a share of the ramp
+_GAMMA = 0.55  # probabilities fall steeply, and would hide the lesser echoes
 _HEAT_PIXELS = 240
 _ALWAYS_SHOWN, _MOST_SHOWN, _WORTH_SHOWING = 3, 12, 0.2
 
@@ -76,9 +77,9 @@ def heat_plan(mapped: Mapped, nest_map: NestMap, *, layer: int | None = None, sm
     )
 
 
-def layout_plan(ends: Sequence[Ends]) -> Markup:
+def layout_plan(ends: Sequence[Ends], pixels: int = 860) -> Markup:
     """Lines alone, each numbered where it starts and with an arrow where it stops."""
-    return _drawn(Frame.round(ends, (), 860, 38), title="The layout of the lines", lines=ends, numbered=True)
+    return _drawn(Frame.round(ends, (), pixels, 38), title="The layout of the lines", lines=ends, numbered=True)
 
 
 def _drawn(frame: Frame, **given: object) -> Markup:
@@ -93,10 +94,10 @@ def _heading(ends: Ends) -> float:
 
 def _heat(frame: Frame, nest_map: NestMap, layer: int | None) -> dict[str, object]:
     plane = nest_map.likelihood.max(axis=0) if layer is None else nest_map.likelihood[layer]
-    # Scaled to its own peak alone, an empty grid would glow as brightly as one with a nest.
-    chance = nest_map.spots[0].probability
-    peak = 1 if math.isnan(chance) else _PALEST + (1 - _PALEST) * chance
-    shades = np.clip(plane[::-1] / (nest_map.likelihood.max() or 1), 0, 1) * peak
+    shades = np.clip(plane[::-1] / (nest_map.likelihood.max() or 1), 0, 1)
+    if not math.isnan(chance := nest_map.spots[0].probability):
+        # Scaled to its own peak alone, an empty grid would glow as brightly as one with a nest.
+        shades = shades**_GAMMA * (_PALEST + (1 - _PALEST) * chance)
     size = [max(1, round(side * _HEAT_PIXELS / max(shades.shape))) for side in shades.shape[::-1]]
     smooth = Image.fromarray(shades.astype(np.float32)).resize((size[0], size[1]), Image.Resampling.BICUBIC)
     stops = np.linspace(0, 1, len(_RAMP))

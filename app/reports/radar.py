@@ -69,8 +69,7 @@ def write_crossval_report(result: CrossValidation, path: Path) -> None:
 def write_layout_page(lines: Sequence[Row], path: Path) -> None:
     grids = defaultdict(list)
     for line in lines:
-        name = name_of(line)
-        grids[str(name) if name.site or name.survey else name.grid].append(line)
+        grids[name_of(line).short].append(line)
     drawn = [(name, layout_plan(list(map(ends_of, some))), some) for name, some in list(grids.items())[:_MOST_MAPS]]
     write_page(path, "layout.html", grids=drawn, total=len(grids))
 

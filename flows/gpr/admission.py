@@ -124,7 +124,7 @@ def _listed(line: Row) -> str:
 
 
 def _revised(known: Row, line: Row) -> tuple[Row, str]:
-    row = {**known, "batch": line["batch"], "slot": line["slot"]} if line["repairs"] else dict(known)
+    row = known | ({"batch": line["batch"], "slot": line["slot"]} if known["batch"] in line["damaged"] else {})
     outcome = "repaired" if row != known else "already stored"
     if known["listed"] != _listed(line):
         # A sheet that lacks a column leaves what an earlier one said.
@@ -141,8 +141,8 @@ def _note_copies(admission: Admission, stored: Sequence[Row]) -> None:
         if outcome == "added" and (original := first.setdefault(row["bscan_id"], row)) is not row:
             copies[name_of(row), name_of(original)].append(row["file"])
     admission.notes += [
-        f"{len(files)} of the lines of {name}, first {files[0]}, hold the same samples as other lines of {original}. "
-        "If that is a slip, withdraw them."
+        f"In grid {name.short}, {files[0]}{f' (and {len(files) - 1} more)' if files[1:] else ''} has the same samples "
+        f"as another line of grid {original.short}. If that is a slip, withdraw one."
         for (name, original), files in copies.items()
     ]
 

@@ -33,6 +33,11 @@ class GridName(NamedTuple):
     def id(self) -> str:
         return "g" + digest([name_key(part or "") for part in self])[:11]
 
+    @property
+    def short(self) -> str:
+        """The name, with the site and survey only if there are any."""
+        return str(self) if self.site or self.survey else self.grid
+
     def matches(self, other: "GridName") -> bool:
         pairs = zip(self, other, strict=True)
         return all(mine is None or name_key(mine) == name_key(theirs or "") for mine, theirs in pairs)
@@ -59,8 +64,7 @@ class Grid:
 
     @property
     def title(self) -> str:
-        """The name, with the site and survey wherever there are any."""
-        return str(self.name) if self.name.site or self.name.survey else self.label
+        return max(self.name.short, self.label, key=len)
 
     @property
     def ends(self) -> list[Ends]:
@@ -153,8 +157,9 @@ def find_grid(grids: Sequence[Grid], wanted: GridName) -> Grid:
             "Give its site or survey too, or name it as it is written here."
         )
     if not found:
-        asked = str(wanted) if wanted.site or wanted.survey else wanted.grid
-        raise IchnosError(f"There is no grid {asked}. The archive has {_some_labels(grids) or 'no radar lines'}.")
+        raise IchnosError(
+            f"There is no grid {wanted.short}. The archive has {_some_labels(grids) or 'no radar lines'}."
+        )
     return found[0]
 
 

@@ -165,9 +165,9 @@ def _store_batch(store: Store, lines: Sequence[Row]) -> _Read:
         row |= {"format": radar.format, "window_ns": channel.window_ns, "antenna_mhz": channel.antenna_mhz}
         row |= {"traces": len(channel.stored), "samples": channel.stored.shape[1], "bscan_id": bscan_id(channel.stored)}
         places = sorted(line["held"].get(row["bscan_id"], ()))
-        row["repairs"] = not all(intact(batch) for batch, _ in places)
-        if places and not row["repairs"]:
-            row["batch"], row["slot"] = places[0]
+        row["damaged"] = {batch for batch, _ in places if not intact(batch)}
+        if sound := [place for place in places if intact(place[0])]:
+            row["batch"], row["slot"] = sound[0]
         else:
             unstored.append((row, channel))
         read.lines.append(row)

@@ -30,6 +30,7 @@ MAP_SECONDS = 0.04
 NEST_COLUMNS = ["method", "grid", "site", "survey", "rank", "x_m", "y_m", "depth_m", "probability", "score", "model"]
 
 _UNLIKELY, _LIKELY = 0.3, 0.7  # between these, a verdict either way would be wrong about one time in three
+_EVEN = 0.5  # many faint spots on a large grid add up, and make no nest likely
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,9 @@ class Mapped:
             return "nest already found, perhaps another" if self.is_open else "nest already found"
         if self.probability < _UNLIKELY:
             return "probably no nest"
-        return "nest likely" if self.probability >= _LIKELY else "nest possible" if self.probability > 0 else ""
+        if self.probability >= _LIKELY and self.spots[0].probability >= _EVEN:
+            return "nest likely"
+        return "" if math.isnan(self.probability) else "nest possible"
 
     def read(self) -> NestMap:
         if (nest_map := read_map(self.stages.store, self.key)) is None:

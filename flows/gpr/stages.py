@@ -26,7 +26,7 @@ UNUSABLE = (CannotFitError, DamageError)
 """What stops one grid and not the rest."""
 
 _DEEPEST_M = 15  # ten times the deepest clutch, yet depths given in centimetres are caught
-_SAMPLES_A_SECOND = 4e6
+_SAMPLES_A_SECOND = 2.5e6
 _FIT_SECONDS_A_GRID = 0.015
 
 

@@ -16,6 +16,7 @@ class Holes:
 
 
 HOLES = Holes()
+_SUREST = 0.99  # only a spade is proof
 
 
 def is_dug(x_m: float | np.ndarray, y_m: float | np.ndarray, digs: Sequence[Dig]) -> np.ndarray:
@@ -41,4 +42,4 @@ def nest_probability(spots: Sequence[Spot]) -> float:
 
     A grid is laid round one body pit, so its spots are rivals and their chances add.
     """
-    return float(np.minimum(sum(spot.probability for spot in spots), 1))
+    return float(np.minimum(sum(spot.probability for spot in spots), _SUREST))

@@ -70,7 +70,7 @@ def grid_map(grid_id: str) -> Json:
             holes=sorted(whole.holes, key=lambda hole: hole["time"], reverse=True),
             unit_m=_unit_m(),
         ),
-        "layout": layout_plan([ends_of(line) for line in lines if not line["withdrawn"]]),
+        "layout": layout_plan([ends_of(line) for line in lines if not line["withdrawn"]], pixels=400),
         "depths": nest_map.depth_m.tolist(),
         "lines": [
             {"id": line["line_id"], "file": line["file"], "ends": ends_of(line), "withdrawn": line["withdrawn"]}

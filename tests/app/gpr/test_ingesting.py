@@ -180,9 +180,7 @@ def test_copies_never_pass_unnoticed(archive, one_grid):
     assert len(done.lines) == 10
     assert "counts once" in done.notes[-1]
     assert "lists it twice" in done.refused[0].cause
-    assert (
-        "hold the same samples" in gpr.ingest(archive, one_grid.sheet("x.csv", lambda s: s.assign(grid="X"))).notes[0]
-    )
+    assert "has the same samples" in gpr.ingest(archive, one_grid.sheet("x.csv", lambda s: s.assign(grid="X"))).notes[0]
 
 
 @pytest.mark.parametrize(

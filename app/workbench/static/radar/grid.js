@@ -57,6 +57,7 @@ const drawLine = oneAtATime(async () => {
   if (!line) return;
   markLine(!line.withdrawn && line.ends);
   byId("withdraw").textContent = line.withdrawn ? "Restore" : "Withdraw";
+  byId("withdraw").disabled = shown.lines.every((other) => other.withdrawn || other === line) && !line.withdrawn;
   const { bscan, judge } = await get(`${api}/lines/${line.id}?${query({ worms: byId("worms").checked })}`);
   byId("bscan").innerHTML = bscan;
   byId("judged").hidden = !bscan;
