@@ -19,6 +19,8 @@ class AnimalSettings:
     """Log odds against one more animal, apart from how usual its size is."""
     luck: float = 3.0
     """The best of many trial fits gains about this much by chance, so a print counts only beyond it."""
+    least_evidence: float = -2.5
+    """An animal a little less likely than not is kept, since a possible rat is worth a look."""
     likeness: float = 0.5
     """The correlation among one animal's prints in how they favour a genus. A dozen count as about two."""
     least_odds: float = -3.0
@@ -56,6 +58,7 @@ class Animal(NamedTuple):
     """
 
     genus: int
+    width_mm: float
     chances: np.ndarray
     evidence: float
     prints: Prints
@@ -71,8 +74,9 @@ def find_animals(scene: Scene, matches: Matches, templates: Templates) -> list[A
     chosen: list[int] = []
     explained = np.zeros(len(odds), np.float32)
     while len(chosen) < SETTINGS.most_animals:
-        gains = np.maximum(odds - explained[:, None] - SETTINGS.luck, 0).sum(axis=0) + priors
-        if gains.max() <= 0:
+        gains = np.maximum(odds - explained[:, None] - _luck(len(chosen)), 0).sum(axis=0)
+        gains = np.where(gains > 0, gains + priors, -np.inf)
+        if gains.max() <= SETTINGS.least_evidence:
             break
         chosen.append(int(gains.argmax()))
         explained = np.maximum(explained, odds[:, chosen[-1]])
@@ -92,12 +96,18 @@ def find_animals(scene: Scene, matches: Matches, templates: Templates) -> list[A
     for k in np.unique(owners[owners >= 0]):
         option, own = chosen[k], np.flatnonzero(owners == k)
         rivals = odds[own][:, [other for other in chosen if genera[other] != genera[option]]].max(axis=1, initial=0)
-        evidence = np.maximum(odds[own, option] - rivals - SETTINGS.luck, 0).sum() + priors[option]
+        evidence = np.maximum(odds[own, option] - rivals - _luck(int(k)), 0).sum() + priors[option]
         by_side = by_foot[:, own, option].T
-        feet = _feet(by_side, matches, own, genera[option], np.exp(log_widths[option]))
+        width_mm = float(np.exp(log_widths[option]))
+        feet = _feet(by_side, matches, own, genera[option], width_mm)
         prints = measure(scene, matches, own, 4 * genera[option] + feet, odds[own, option])
-        animals.append(Animal(int(genera[option]), settled[option], float(evidence), prints))
+        animals.append(Animal(int(genera[option]), width_mm, settled[option], float(evidence), prints))
     return animals
+
+
+def _luck(rank: int) -> float:
+    """Something made the card's marks, so its first animal gets the benefit of the doubt. Later ones glean scraps."""
+    return SETTINGS.luck if rank else SETTINGS.luck / 2
 
 
 def _options(matches: Matches, templates: Templates) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

@@ -40,8 +40,10 @@ class BlobSettings:
     """A lobe's centre and far rim lie at least these many radii from the centre of any wider lobe."""
     stroke_discs: int = 5
     """A line is at least this many discs of one width with no neck between. Three toes in a row are fewer."""
-    stroke_spread: float = 0.2
+    stroke_spread: float = 0.3
     """Or it is more discs than that whose radii vary by less than this share, as pads' never do."""
+    hairline_mm: float = 1.0
+    """In a region too long to be a pad, anything narrower than this is line."""
     widest_stroke_mm: float = 3.0
     """A marker pen, or a rat's tail."""
     most_blobs: int = 20_000
@@ -76,7 +78,9 @@ def find_marks(grey: np.ndarray, dpi: tuple[float, float], adjustments: Sequence
     merged[kept] = (regions["area_mm2"] > SETTINGS.least_split_mm2) & (
         (fill < SETTINGS.ellipse_fill) | (regions["stroke"] > 0)
     )
-    lobes, lines_only = _lobes(grey, pixel_mm, ink, labels, merged)
+    thin = np.zeros(count, bool)
+    thin[kept] = regions["stroke"] > 0
+    lobes, lines_only = _lobes(grey, pixel_mm, ink, labels, merged, thin)
     regions["stroke"][np.searchsorted(kept, lines_only)] = 1
     was_cut = np.bincount(lobes["region"].astype(int), minlength=count)[kept] > 0
     blobs = np.concatenate([regions[~was_cut], lobes])
@@ -129,7 +133,7 @@ def _ellipses(sums: np.ndarray, pixel_mm: tuple[float, float], ink: Ink) -> np.n
 
 
 def _lobes(
-    grey: np.ndarray, pixel_mm: tuple[float, float], ink: Ink, labels: np.ndarray, merged: np.ndarray
+    grey: np.ndarray, pixel_mm: tuple[float, float], ink: Ink, labels: np.ndarray, merged: np.ndarray, thin: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Cover each merged region with inscribed discs, widest first.
 
@@ -158,7 +162,12 @@ def _lobes(
     # The bends and ends of a line are little wider than the rest of it.
     stroke = chained | ((in_chains >= 0.35 * several) & (radius < 1.5 * line_radius))
     spread = np.bincount(region, radius**2)[region] * several / np.bincount(region, radius)[region] ** 2 - 1
-    stroke |= (several > SETTINGS.stroke_discs + 1) & (spread < SETTINGS.stroke_spread**2) & narrow
+    stroke |= (
+        (several > SETTINGS.stroke_discs + 1)
+        & (spread < np.minimum(0.03 * several, SETTINGS.stroke_spread) ** 2)
+        & narrow
+    )
+    stroke |= thin[region] & (radius * point_mm[1] < SETTINGS.hairline_mm / 2)
     strokes = np.bincount(region, stroke)[region]
     cut = (several > 1) & (strokes < several)
     discs, lines_only, region, stroke = discs[cut], region[strokes == several], region[cut], stroke[cut]

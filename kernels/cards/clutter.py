@@ -24,6 +24,11 @@ class ClutterSettings:
     """Insects are noted when this many specks lie midway between two like ones no more than a step away."""
     group: int = 4
     """So many like blobs close together are a print of some kind; grit falls singly."""
+    group_breadth_mm: float = 1.0
+    """A group's least standard deviation. Small print and a broken crease are narrower, and a mouse's foot is not."""
+    scrawl_mm: float = 4.0
+    band_mm: float = 15.0
+    """Long-toed feet leave bent strokes at least this long, in many bands along the card. A label takes few."""
 
 
 SETTINGS = ClutterSettings()
@@ -33,14 +38,14 @@ class Scene(NamedTuple):
     """A card's round blobs, as the table that the compiled loops take, turned so that the card's length lies along x.
 
     ``turn`` takes the table's coordinates back to the scan's. ``points`` are on the scan, and ``written`` counts the
-    letters beside each blob. ``scrawls`` are the places of bent strokes that belong to no word.
+    letters beside each blob. ``scrawls`` counts the bands that hold a bent stroke belonging to no word.
     """
 
     table: np.ndarray
     turn: complex
     points: np.ndarray
     written: np.ndarray
-    scrawls: np.ndarray
+    scrawls: int
 
 
 class Leftovers(NamedTuple):
@@ -72,8 +77,11 @@ def set_scene(marks: Marks) -> Scene:
         letters[:, column] = blobs[name][bent]
     margin, share = SETTINGS.writing_margin_mm, SETTINGS.writing_contrast
     written = letters_beside(points[rows], blobs["contrast"][rows], letters, margin, share)
-    alone = letters_beside(points[bent], blobs["contrast"][bent], letters, margin, share) < 2
-    return Scene(table, turn, points[rows], written, points[bent[alone]])
+    alone = letters_beside(points[bent], blobs["contrast"][bent], letters, margin, share) < 3
+    scrawls = turned.real[
+        bent[alone & (letters[:, 2] > SETTINGS.scrawl_mm) & (letters[:, 5] > SETTINGS.speck_contrast)]
+    ]
+    return Scene(table, turn, points[rows], written, len({*(scrawls // SETTINGS.band_mm).tolist()}))
 
 
 def find_leftovers(scene: Scene, origins: np.ndarray, widths_mm: np.ndarray) -> Leftovers:
@@ -86,6 +94,6 @@ def find_leftovers(scene: Scene, origins: np.ndarray, widths_mm: np.ndarray) -> 
     small = table[:, 2] < np.log(SETTINGS.speck_mm2 / np.pi) / 2
     specks = table[free & small & (table[:, 3] > np.log(SETTINGS.speck_contrast))]
     rows = np.flatnonzero(free & ~small)
-    rows = rows[loops.like_neighbours(table[rows]) >= SETTINGS.group - 1]
+    rows = rows[loops.grouped(table[rows], SETTINGS.group, SETTINGS.group_breadth_mm)]
     insects = loops.count_in_step(specks, SETTINGS.insect_step_mm) >= SETTINGS.insect_dots
-    return Leftovers(scene.points[rows], np.exp(table[rows, 2]), len(scene.scrawls), len(specks), insects)
+    return Leftovers(scene.points[rows], np.exp(table[rows, 2]), scene.scrawls, len(specks), insects)

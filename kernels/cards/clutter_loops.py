@@ -1,10 +1,10 @@
-"""Compiled loops over the ink that is not prints. Tables of blobs are those of `match_loops`, sorted by x."""
+"""Compiled loops over the ink that is not prints. Tables of blobs are those of `neighbour_loops`, sorted by x."""
 
 import math
 
 import numpy as np
 
-from ichnos.kernels.cards.match_loops import LOG_CONTRAST, LOG_RADIUS, X, Y, first_at
+from ichnos.kernels.cards.neighbour_loops import LOG_CONTRAST, LOG_RADIUS, X, Y, first_at
 from ichnos.kernels.compiled import compiled
 
 
@@ -36,16 +36,22 @@ def outside(points: np.ndarray, blobs: np.ndarray, origins: np.ndarray, widths: 
 
 
 @compiled
-def like_neighbours(blobs: np.ndarray) -> np.ndarray:
-    """How many blobs of much the same size and shade lie within a print's span of each."""
-    counts = np.zeros(len(blobs), np.int32)
+def grouped(blobs: np.ndarray, least: int, breadth: float) -> np.ndarray:
+    """Whether each blob has enough of its size and shade within a print's span, and not all along one line."""
+    found = np.zeros(len(blobs), np.bool_)
     for i in range(len(blobs)):
         x, y, reach = blobs[i, X], blobs[i, Y], min(max(12 * math.exp(blobs[i, LOG_RADIUS]), 5.0), 25.0)
+        count, total, squares, lengths = 0, 0j, 0j, 0.0
         for j in range(first_at(blobs, x - reach), first_at(blobs, x + reach)):
-            near = (blobs[j, X] - x) ** 2 + (blobs[j, Y] - y) ** 2 < reach * reach
+            off = complex(blobs[j, X] - x, blobs[j, Y] - y)
+            length = off.real**2 + off.imag**2
             size, shade = blobs[j, LOG_RADIUS] - blobs[i, LOG_RADIUS], blobs[j, LOG_CONTRAST] - blobs[i, LOG_CONTRAST]
-            counts[i] += near & (abs(size) < 0.8) & (abs(shade) < 0.3) & (j != i)
-    return counts
+            if length < reach * reach and abs(size) < 0.8 and abs(shade) < 0.3:
+                count, total, squares, lengths = count + 1, total + off, squares + off * off, lengths + length
+        mean = total * (1 / count)
+        least_variance = (lengths / count - abs(mean) ** 2 - abs(squares * (1 / count) - mean * mean)) / 2
+        found[i] = count >= least and least_variance > breadth * breadth
+    return found
 
 
 @compiled

@@ -27,8 +27,10 @@ class MatchSettings:
     """Even a clean card may have about this many stray blobs near a print."""
     own_blobs: float = 3.0
     """About this many of the like blobs around a toe belong to its own print, and are not clutter."""
-    least_seed: float = 2.0
+    least_seed: float = 4.0
     """A rough pose needs about two pads in place, besides the pair that made it."""
+    hopeless: float = -8.0
+    """A fit this poor as a left foot is not tried as a right one."""
     print_odds: float = -2.0
     company_odds: float = 2.0
     """Log prior odds of a print: anywhere, and among sure prints of its size."""
@@ -91,52 +93,61 @@ def _table(shape: Shape) -> np.ndarray:
 
 def match(scene: Scene, templates: Templates) -> Matches:
     """Find the prints on a card."""
-    from ichnos.kernels.cards import match_loops as loops
+    from ichnos.kernels.cards.match_loops import company, refine_all, select
+    from ichnos.kernels.cards.seed_loops import follow, seed
 
-    blobs, near, shapes = tables = _tables(scene, templates)
-    fits = loops.seed(blobs, near, templates.seed_shapes, templates.seed_sizes, SETTINGS.least_seed)
+    blobs, near = _surroundings(scene)
+    tables, sizes = (blobs, near, templates.shapes), templates.sizes
+    fits = seed(blobs, near, templates.seed_shapes, templates.seed_sizes, SETTINGS.least_seed)
     fits = _as_each(fits, 2 * fits[:, _TEMPLATE], 2)
-    slots = loops.refine_all(fits, *tables, np.full(len(blobs), -1, np.int32))
-    sure, owners = loops.select(fits, slots, _size_odds(fits, templates), *tables, SETTINGS.sure)
+    slots = refine_all(fits, *tables, sizes, np.full(len(blobs), -1, np.int32), SETTINGS.hopeless)
+    fits, slots = _hopeful(fits, slots)
+    sure, owners = select(fits, slots, _size_odds(fits, templates), *tables, SETTINGS.sure)
 
-    followers = loops.follow(blobs, near, shapes, templates.sizes, sure, owners)
-    slots = np.concatenate([slots, loops.refine_all(followers, *tables, owners)])
-    fits = np.concatenate([fits, followers])
-    hopeful = fits[:, _SCORE] > SETTINGS.least - 2 * SETTINGS.company_odds
-    fits, slots = fits[hopeful], slots[hopeful]
-    headings, company = loops.company(fits, sure, SETTINGS.turn_rad, SETTINGS.growth)
-    priors = np.log(np.exp(_size_odds(fits, templates)) + np.exp(SETTINGS.company_odds) * np.minimum(company, 1))
-    chosen, owners = loops.select(fits, slots, priors + headings, *tables, SETTINGS.least)
+    followers = follow(*tables, sizes, sure, owners)
+    slots = np.concatenate([slots, refine_all(followers, *tables, sizes, owners, SETTINGS.hopeless)])
+    fits, slots = _hopeful(np.concatenate([fits, followers]), slots)
+    headings, fellows = company(fits, sure, SETTINGS.turn_rad, SETTINGS.growth)
+    priors = np.log(np.exp(_size_odds(fits, templates)) + np.exp(SETTINGS.company_odds) * np.minimum(fellows, 1))
+    chosen, owners = select(fits, slots, priors + headings, *tables, SETTINGS.least)
 
-    every = _as_each(chosen, np.zeros(len(chosen)), len(shapes))
-    slots = loops.refine_all(every, *tables, owners)
-    every[:, _SCORE] += loops.company(every, sure, SETTINGS.turn_rad, SETTINGS.growth)[0]
-    return _matches(every, slots, scene, len(shapes))
+    every = _as_each(chosen, np.zeros(len(chosen)), len(sizes))
+    slots = refine_all(every, *tables, sizes, owners, -np.inf)
+    every[:, _SCORE] += company(every, sure, SETTINGS.turn_rad, SETTINGS.growth)[0]
+    return _matches(every, slots, scene, len(sizes))
 
 
 def match_at(scene: Scene, templates: Templates, point: complex, within_mm: float) -> Matches:
     """The best fit of each template to a print known to lie at a point: one row, or none if no pad is there."""
-    from ichnos.kernels.cards import match_loops as loops
+    from ichnos.kernels.cards.match_loops import refine_all
+    from ichnos.kernels.cards.seed_loops import seed
 
-    blobs, near, shapes = tables = _tables(scene, templates)
+    blobs, near = _surroundings(scene)
     near[abs(scene.points - point) > within_mm] = -1
-    seeds = loops.seed(blobs, near, templates.seed_shapes, templates.seed_sizes, -10.0)
-    every = _as_each(seeds, np.zeros(len(seeds)), len(shapes))
-    slots = loops.refine_all(every, *tables, np.full(len(blobs), -1, np.int32))
+    seeds, kinds = seed(blobs, near, templates.seed_shapes, templates.seed_sizes, -99.0), len(templates.shapes)
+    every, unowned = _as_each(seeds, np.zeros(len(seeds)), kinds), np.full(len(blobs), -1, np.int32)
+    slots = refine_all(every, blobs, near, templates.shapes, templates.sizes, unowned, -np.inf)
     if len(seeds):
-        totals = (every[:, _SCORE] + _size_odds(every, templates)).reshape(len(seeds), -1)
-        best = totals.argmax(axis=0) * len(shapes) + np.arange(len(shapes))
+        totals = (every[:, _SCORE] + _size_odds(every, templates)).reshape(len(seeds), kinds)
+        best = totals.argmax(axis=0) * kinds + np.arange(kinds)
         every, slots = every[best], slots[best]
-    return _matches(every, slots, scene, len(shapes))
+    return _matches(every, slots, scene, kinds)
 
 
-def _tables(scene: Scene, templates: Templates) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    from ichnos.kernels.cards import match_loops as loops
+def _surroundings(scene: Scene) -> tuple[np.ndarray, np.ndarray]:
+    """The table of blobs with their rarities, and each possible pad's neighbours."""
+    from ichnos.kernels.cards.neighbour_loops import RARITY, neighbours, rate_rarity
 
     blobs = scene.table.copy()
-    blobs[:, loops.RARITY] = -np.minimum(scene.written, 2)
-    loops.rate_rarity(blobs, SETTINGS.clutter_floor, SETTINGS.own_blobs)
-    return blobs, loops.neighbours(blobs, np.log(SETTINGS.least_pad_radius_mm)), templates.shapes
+    blobs[:, RARITY] = -np.minimum(scene.written, 2)
+    rate_rarity(blobs, SETTINGS.clutter_floor, SETTINGS.own_blobs)
+    return blobs, neighbours(blobs, np.log(SETTINGS.least_pad_radius_mm))
+
+
+def _hopeful(fits: np.ndarray, slots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The fits that the best of company could lift to a print."""
+    rows = np.flatnonzero(fits[:, _SCORE] > SETTINGS.least - 2 * SETTINGS.company_odds)
+    return fits.take(rows, axis=0), slots.take(rows, axis=0)
 
 
 def _as_each(fits: np.ndarray, first: np.ndarray, count: int) -> np.ndarray:

@@ -12,9 +12,12 @@ from ichnos.kernels.cards.clutter import Scene, find_leftovers, set_scene
 from ichnos.kernels.cards.examples import sample_of
 from ichnos.kernels.cards.library import Library
 from ichnos.kernels.cards.matching import Templates, match, tabulate
+from ichnos.kernels.cards.published import PUBLISHED
 from ichnos.kernels.cards.records import FEET, Marks, Print, Reading
 from ichnos.kernels.cards.shapes import TOES, Genus, genus_of
 from ichnos.kernels.cards.verdicts import SETTINGS, Sighting, decide, named, presence
+
+UNFAMILIAR = "the prints look like {}, but differ from those that the library was trained on"
 
 
 class Knowledge(NamedTuple):
@@ -43,11 +46,25 @@ def read(cards: Sequence[Marks], library: Library) -> list[Reading]:
 def _read_card(marks: Marks, knowledge: Knowledge) -> Reading:
     scene = set_scene(marks)
     sightings = sight(scene, knowledge)
+    if knowledge.models and not any(sighting.familiar for sighting in named(sightings)):
+        # Other inks and papers can defeat learnt shapes, whose tolerances are tight. The published ones are loose.
+        loose = sight(scene, _published())
+        if _strength(loose) > SETTINGS.loose_share * _strength(sightings):
+            sightings = [s._replace(doubt=UNFAMILIAR.format(s.name)) for s in loose]
     claimed = named(sightings)
     origins = np.concatenate([np.empty(0, complex), *(sighting.animal.prints.origins for sighting in claimed)])
     arms = np.concatenate([np.empty(0, complex), *(sighting.animal.prints.arms for sighting in claimed)])
     verdict = decide(sightings, find_leftovers(scene, origins, abs(arms)), marks.card)
     return Reading(verdict, tuple(print_ for sighting in claimed for print_ in _prints(sighting)))
+
+
+@functools.cache
+def _published() -> Knowledge:
+    return Knowledge(tabulate(PUBLISHED), {}, frozenset(genus.name for genus in PUBLISHED), trained=False)
+
+
+def _strength(sightings: Sequence[Sighting]) -> float:
+    return sum(np.maximum(sighting.animal.prints.odds, 0).sum() for sighting in sightings)
 
 
 def sight(scene: Scene, knowledge: Knowledge) -> list[Sighting]:
@@ -76,7 +93,7 @@ def _name_kin(kin: Sequence[Animal], knowledge: Knowledge) -> list[Sighting]:
     if model is None or knowledge.names.isdisjoint(model.names):
         if genus.name not in knowledge.names:
             doubt = f"the prints look like {genus.name}, which this library was not trained on"
-        return [Sighting(animal, genus.name, present, sure_genus, doubt) for animal in kin]
+        return [Sighting(animal, genus.name, present, sure_genus, doubt, familiar=not doubt) for animal in kin]
 
     odds = np.array([_species_odds(animal, genus, model) for animal in kin])
     odds -= odds.max(axis=1, keepdims=True)
@@ -88,8 +105,10 @@ def _name_kin(kin: Sequence[Animal], knowledge: Knowledge) -> list[Sighting]:
             sightings.append(sightings[0]._replace(animal=animal))
             continue
         chances = np.exp(odds[i] + support)
-        name, chance, why = _choose(chances / chances.sum(), genus.name, model.names, knowledge.names)
-        sightings.append(Sighting(animal, name, present, chance * sure_genus, doubt or why))
+        chances /= chances.sum()
+        name, chance, why = _choose(chances, genus.name, model.names, knowledge.names)
+        familiar = not doubt and present > SETTINGS.review_below and chances[-1] < SETTINGS.stranger_above
+        sightings.append(Sighting(animal, name, present, chance * sure_genus, doubt or why, familiar))
     return sightings
 
 
@@ -103,12 +122,13 @@ def _choose(chances: np.ndarray, genus: str, names: Sequence[str], nameable: fro
     best, second = np.argsort(-chances, kind="stable")[:2]
     labels = (*names, "a species that the library lacks")
     if best == len(names):
-        return genus, 1.0, f"the prints are of the {genus} kind, but unlike those that the library was trained on"
+        return genus, 1.0, UNFAMILIAR.format(genus)
     if chances[best] < SETTINGS.name_above:
         return genus, 1.0, f"the species is in doubt, between {labels[best]} and {labels[second]}"
     if names[best] not in nameable:
         return genus, 1.0, f"the prints are most like {names[best]}, of which the library has too few cards"
-    doubt = f"probably {names[best]}, but could be {labels[second]}" if chances[best] < SETTINGS.review_below else ""
+    sure = chances[best] >= SETTINGS.review_below and chances[-1] < SETTINGS.stranger_above
+    doubt = "" if sure else f"probably {names[best]}, but could be {labels[second]}"
     return names[best], float(chances[best]), doubt
 
 

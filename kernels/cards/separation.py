@@ -24,7 +24,7 @@ class SeparationSettings:
     enough_right_pct: float = 85.0
     folds: int = 30
     """Cards are left out one at a time up to this many, and in this many groups beyond."""
-    temperatures: tuple[float, ...] = (1.0, 1.25, 1.5, 2.0, 3.0, 5.0)
+    temperatures: tuple[float, ...] = (1.0, 1.25, 1.5, 2.0, 3.0)
 
 
 SETTINGS = SeparationSettings()
@@ -56,7 +56,7 @@ def fit_and_check(examples: Sequence[Example], genus: Genus) -> tuple[SpeciesMod
     def surprise(temperature: float) -> float:
         total = 0.0
         for i, without in left_out.items():
-            odds = log_odds(summaries[i], genus, replace(without, temperature=temperature))[:-1]
+            odds = log_odds(summaries[i], genus, replace(without, temperature=temperature))
             total += np.logaddexp.reduce(odds) - odds[model.names.index(names[i])]
         return total
 

@@ -80,15 +80,20 @@ def symmetric_shape(
     accessory_radius: float,
     accessory_seen: float = 0.65,
     heel_seen: float = 0.15,
+    lobed: bool = False,
 ) -> Shape:
-    """A foot from a description of its right half, with the wide tolerances that a description deserves."""
+    """A foot from a description of its right half, with the wide tolerances that a description deserves.
+
+    In a ``lobed`` foot the accessory pads are lobes of the central one, and where ink parts them is less sure.
+    """
+    centre = 0.055 if lobed else 0.04
     outer, heel = outer_ahead + 0.5j, -0.42 + 0.1j
     toes = [outer.conjugate(), inner.conjugate(), middle_ahead or 0.5, inner, outer]
     return Shape(
         places=np.array([0, *toes, accessory.conjugate(), accessory, heel.conjugate(), heel], complex),
         log_radii=np.log([pad_radius, *[toe_radius] * 5, *[accessory_radius] * 4]),
-        stretch=np.array([0.04, *[0.048] * 5, 0.04, 0.04, 0.06, 0.06]),
-        swing=np.array([0.04, 0.085, 0.06, 0.055, 0.06, 0.085, 0.04, 0.04, 0.06, 0.06]),
+        stretch=np.array([centre, *[0.048] * 5, centre, centre, 0.06, 0.06]),
+        swing=np.array([centre, 0.085, 0.065, 0.06, 0.065, 0.085, centre, centre, 0.06, 0.06]),
         seen=np.array(
             [0.99, 0.82, 0.88, 0.88 if middle_ahead else 0, 0.88, 0.82, *[accessory_seen] * 2, *[heel_seen] * 2]
         ),

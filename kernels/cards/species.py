@@ -28,7 +28,7 @@ class SpeciesSettings:
     """A measure is clipped here, since a blob farther out is mostly the wrong blob."""
     width_spread: float = 0.12
     """Of log width within a species, until its cards say otherwise."""
-    stranger_odds: float = -2.0
+    stranger_odds: float = -3.0
     """Log prior odds of an untrained species against one trained one."""
     clear_odds: float = 5.0
     """Prints at lower log odds are too often misread to be measured, unless an animal has no better."""

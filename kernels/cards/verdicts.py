@@ -16,10 +16,18 @@ class VerdictSettings:
     evidence_scale: float = 2.5
     """An animal is as likely there as not at the first, which is one clear print, and its odds grow by e with each
     step of the second. Ink is less random than the clutter model, so raw log odds overstate."""
-    mention_above: float = 0.12
+    mention_above: float = 0.15
     """An animal less likely than this is passed over. Above it, the card goes to review."""
+    larger: float = 1.25
+    smallest_mm: float = 7.5
+    """But any hint of an animal this much larger than those named, or than a mouse, goes to review: it may be a rat."""
     name_above: float = 0.5
     review_below: float = 0.9
+    stranger_above: float = 0.04
+    """A new invader is rare and costly, so even this chance of an untrained species goes to review."""
+    loose_share: float = 0.85
+    """Learnt shapes explain prints like their own far better than the published shapes do. Where the published reach
+    this share of their log odds, the card is unlike the training cards, and the published shapes read it."""
     second_species_cost: float = 5.0
     """Log odds against two species of one genus on a card."""
     own_species_evidence: float = 15.0
@@ -49,6 +57,7 @@ class Sighting(NamedTuple):
     presence: float
     chance: float
     doubt: str
+    familiar: bool
 
 
 def presence(evidence: float) -> float:
@@ -67,7 +76,12 @@ def decide(sightings: Sequence[Sighting], leftovers: Leftovers, card: dict[str, 
 
     reasons = [sighting.doubt for sighting in claimed.values() if sighting.doubt]
     reasons += [f"few clear prints of {name}" for name, s in claimed.items() if s.presence < SETTINGS.review_below]
-    reasons += [f"possible prints of {name}" for name, s in faint.items() if s.presence > SETTINGS.mention_above]
+    widest_mm = max((sighting.animal.width_mm for sighting in named(sightings)), default=SETTINGS.smallest_mm)
+    reasons += [
+        f"possible prints of {name}"
+        for name, sighting in faint.items()
+        if sighting.presence > SETTINGS.mention_above or sighting.animal.width_mm > SETTINGS.larger * widest_mm
+    ]
     clear_cm2 = card["width_mm"] * card["height_mm"] * (1 - card["covered"]) / 100
     spoilt = card["covered"] > SETTINGS.most_covered
     if spoilt:
