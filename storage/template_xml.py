@@ -58,7 +58,7 @@ def read_template_xml(path: Path) -> Part:
         threshold = _number(root, "threshold", 0.1, 1, default=Scoring().threshold)
     except (OSError, ElementTree.ParseError, LookupError, ValueError) as error:
         raise InputError(f"{path} cannot be read as templates: {error}") from error
-    return Database(templates, Scoring(*weights, threshold)).to_part()
+    return Database(templates, Scoring._make([*weights, threshold])).to_part()
 
 
 def _template(element: Element, number: int) -> FootTemplate:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -59,7 +59,7 @@ class SimulatedCard(NamedTuple):
 def save_scan(pixels: np.ndarray, dpi: float, path: Path) -> None:
     """Write an image in the format that its suffix names, with its resolution."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    options = {"quality": 90} if path.suffix in (".jpg", ".jpeg") else {"compress_level": 1}
+    options: dict[str, Any] = {"quality": 90} if path.suffix in (".jpg", ".jpeg") else {"compress_level": 1}
     Image.fromarray(pixels).save(path, dpi=(dpi, dpi), resolution=dpi, **options)
 
 

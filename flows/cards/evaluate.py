@@ -135,13 +135,18 @@ def evaluate(
         raise IchnosError(f"There are too few known cards to leave some out: without one fold, {causes[0]}.")
 
     confirmed = _confirmed(snapshot)
-    cards["held_out"] = [
-        measures.HeldOut(names, reading, tuple(confirmed[scan.scan_id]))
+    held_out = {
+        scan.card_id: measures.HeldOut(names, reading, tuple(confirmed[scan.scan_id]))
         for names, reading, scan in zip(species, (each for fold in results for each in fold), scans, strict=True)
-    ]
+    }
     cards = cards.assign(known_species=cards["truth"]).sort_values(["file", "page", "card_id"], ignore_index=True)
     return Evaluation(
-        method, hold_out, cards[_NAMING], list(cards["held_out"]), notes + _lone(cards, hold_out), refused
+        method,
+        hold_out,
+        cards[_NAMING],
+        [held_out[at] for at in cards["card_id"]],
+        notes + _lone(cards, hold_out),
+        refused,
     )
 
 

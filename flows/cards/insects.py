@@ -91,7 +91,9 @@ def find_insects(
         found |= some
 
     refused = [Refusal(file_and_page(dict(cards.loc[at])), each.problem) for at, each in found.items() if each.problem]
-    rows = [found.get(at) or _Found(problem=problem or "it has no scan") for at, problem in cards["problem"].items()]
+    rows = [
+        found.get(str(at)) or _Found(problem=problem or "it has no scan") for at, problem in cards["problem"].items()
+    ]
     cards = cards[["card_id", "file", "page", "island", "line", "tunnel", "date"]].reset_index(drop=True)
     counts = [len(row.boxes_mm) for row in rows]
     segments = cards.loc[cards.index.repeat(counts), ["card_id", "file", "page"]].reset_index(drop=True)
@@ -124,7 +126,7 @@ def _load_or_segment(stage: Stage, method: str, scan: Scan) -> dict[str, np.ndar
         raise CannotFitError(f"at {min(scan.dpi):.0f} dpi it cannot show an insect's spots; scan it at 600 or more")
     key = stage.key(scan.input)
     if (stored := stage.load_arrays(key)) is None:
-        grey = np.require(read_scan(stage.store, scan), requirements="CW")
+        grey = np.require(read_scan(stage.store, scan), requirements=["C", "W"])
         found = METHODS[method].segment(grey, scan.dpi)
         crops = [_crop(grey, scan.dpi, box) for box in found.boxes_mm]
         stored = {

@@ -72,7 +72,8 @@ def train(
     known, notes = known_cards(cards)
     trained = base if base != starter_library() else None
     if update and trained:
-        known = known[[not set(names_in(truth)) <= set(trained.species) for truth in known["truth"]]]
+        new = [truth for truth in known["truth"].unique() if not set(names_in(truth)) <= set(trained.species)]
+        known = known[known["truth"].isin(new)]
     if (known["truth"] == NONE).all():
         known = known.iloc[:0]
         if not update:
@@ -125,6 +126,10 @@ def _learn(
         raise IchnosError(f"Nothing could be learnt: {outcomes['default']}.")
     notes = [f"The {method} method learnt nothing: {why}." for method, why in outcomes.items() if isinstance(why, str)]
     parts = {method: part for method, part in outcomes.items() if not isinstance(part, str)}
+    taught = {species for truth in cards["truth"][known] for species in names_in(truth)}
+    for method, part in parts.items():
+        if lacking_prints := sorted(taught - set(part["species"])):
+            notes.append(f"The {method} method found no usable print of {', '.join(lacking_prints)} alone on a card.")
     library = Library(name, (base.parts if base else {}) | parts)
     promoted = sum(map(len, confirmed.values()))
     return Training(library, base, len(known), len(searched), promoted, notes, sorted(refused))

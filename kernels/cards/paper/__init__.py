@@ -8,7 +8,7 @@ __all__ = ["PAPER", "starter_part"]
 
 PAPER = CardMethod(
     marks_version=f"paper-1 {regions.SETTINGS}",
-    reading_version=f"paper-1 {matching.TOLERANCES} {voting.SETTINGS}",
+    reading_version=f"paper-2 {matching.TOLERANCES} {voting.SETTINGS}",
     find_marks=regions.find_marks,
     read=voting.read,
     train=training.train,

@@ -30,6 +30,7 @@ class TrainingSettings:
     most_cards: int = 60  # of each species; far more prints than there are templates to choose
     weights: tuple[float, ...] = (1, 0.5, 2)  # tried for area and angle, against 1 for distance
     folds: int = 3
+    trial_prints: int = 12  # of each card, so that a mouse's many prints do not choose the weights
     update_score: float = 0.8  # the paper's "high similarity value"
     trackway_widths: float = 5  # the other side's prints lie within this many print widths
 
@@ -136,8 +137,11 @@ def _select(prints: Iterable[FootTemplate], earlier: Sequence[FootTemplate]) -> 
     distinct: dict[bytes, FootTemplate] = {}
     for each in (*earlier, *prints):
         shape = np.sort(each.ellipses[:, 2].round(3)).tobytes()  # the same print, whatever it was matched with
-        if each.confirmed or shape not in distinct:
-            distinct[shape] = each
+        first = distinct.setdefault(shape, each)
+        if each.confirmed:
+            distinct[shape] = (
+                each if (first.species, first.foot) != (each.species, each.foot) else replace(first, confirmed=True)
+            )
     templates: list[FootTemplate] = []
     for group in sorted({(each.species, each.hind) for each in distinct.values()}):
         own = [each for each in distinct.values() if (each.species, each.hind) == group]
@@ -156,7 +160,7 @@ def _best_weights(picked: Sequence[tuple[np.ndarray, list[Match]]], prints: Sequ
         others = [each for index, card in enumerate(prints) if index % SETTINGS.folds != fold for each in card]
         matcher = Matcher(_select(others, ()))
         for blobs, known in picked[fold :: SETTINGS.folds]:
-            pads = np.array([match.pad for match in known], np.int64)
+            pads = np.array([match.pad for match in known[: SETTINGS.trial_prints]], np.int64)
             for index, scoring in enumerate(trials):
                 matches = matcher.match(blobs, scoring, pads)
                 right[index] += sum(match.template.species == known[0].template.species for match in matches)

@@ -18,11 +18,13 @@ from ichnos.kernels.cards.records import Marks, Print, Reading, Verdict
 
 @dataclass(frozen=True)
 class VoteSettings:
-    fewest_prints: int = 3  # fewer can arise by chance among grit and writing
+    fewest_prints: int = 3  # fewer often arise by chance among grit and writing
+    sure_prints: int = 5  # and fewer than this sometimes do
     sure_score: float = 0.72  # chance seldom scores this
     sure_share: float = 2 / 3  # of the votes
     pad_like_mm2: float = 0.25  # most grit is smaller
-    cluster_mm: float = 8  # a toe has another toe or a pad within this
+    cluster_mm: float = 8  # a small toe has two more marks within this
+    cluster_lengths: float = 4  # and a large one within this many of its own lengths
     stray_marks: int = 4  # this many clustered marks could be one print
     least_paper_share: float = 0.5  # a card with less clean paper is spoiled
 
@@ -50,7 +52,7 @@ def vote(prints: Sequence[Print]) -> Verdict:
         return Verdict("unidentified", (), 0.0, True, "only a few weak matches, which may be chance")
     doubts = {
         f"only {votes} of {len(prints)} prints agree": votes < SETTINGS.sure_share * len(prints),
-        "too few prints to be sure": votes < SETTINGS.fewest_prints,
+        "too few prints to be sure": votes < SETTINGS.sure_prints,
         "some prints match a rat, and some do not": len({name.startswith("Rattus") for name in scores}) > 1,
     }
     reason = "; ".join(doubt for doubt, holds in doubts.items() if holds)
@@ -60,8 +62,9 @@ def vote(prints: Sequence[Print]) -> Verdict:
 def _without_prints(marks: Marks) -> Verdict:
     if marks.card["paper_share"] < SETTINGS.least_paper_share:
         return Verdict("unidentified", (), 0.0, True, "most of the card is dark, so tracks may be hidden")
-    centres = places(marks.blobs[marks.blobs["area_mm2"] >= SETTINGS.pad_like_mm2])
-    clustered = sum(np.count_nonzero(np.abs(centres - centre) < SETTINGS.cluster_mm) > 2 for centre in centres)
+    blobs = marks.blobs[marks.blobs["area_mm2"] >= SETTINGS.pad_like_mm2]
+    centres, reaches_mm = places(blobs), np.maximum(SETTINGS.cluster_mm, SETTINGS.cluster_lengths * blobs["major_mm"])
+    clustered = sum(np.sum(np.abs(centres - at) < reach) > 2 for at, reach in zip(centres, reaches_mm, strict=True))
     if clustered >= SETTINGS.stray_marks:
         return Verdict("unidentified", (), 0.0, True, f"{clustered} marks like toes or pads match no template")
     return Verdict("blank", (), 1.0, False, "")
