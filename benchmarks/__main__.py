@@ -4,6 +4,7 @@ import argparse
 import sys
 import tempfile
 import time
+import traceback
 from pathlib import Path
 
 from benchmarks import cards, commands, million, radar, scale
@@ -38,13 +39,22 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="ichnos-benchmark-", dir=given.work) as work:
         inputs = Inputs(Path(work).resolve(), given.scale, given.scans, given.lines)
         inputs.compile_kernels()
-        for part in given.parts or PARTS:
-            start = time.perf_counter()
-            with tempfile.TemporaryDirectory(dir=inputs.folder) as folder:
-                table = PARTS[part](inputs, Path(folder)).markdown()
-            (given.out / f"{part}.md").write_text(table, encoding="utf-8")
-            print(table, flush=True)
-            print(f"({part} took {time.perf_counter() - start:.0f} s)\n", file=sys.stderr)
+        finished = [_run(part, inputs, given.out) for part in given.parts or PARTS]
+    sys.exit(0 if all(finished) else 1)
+
+
+def _run(part: str, inputs: Inputs, out: Path) -> bool:
+    start = time.perf_counter()
+    try:
+        with tempfile.TemporaryDirectory(dir=inputs.folder) as folder:
+            table = PARTS[part](inputs, Path(folder)).markdown()
+    except Exception:  # The other parts are still worth having.
+        traceback.print_exc()
+        return False
+    (out / f"{part}.md").write_text(table, encoding="utf-8")
+    print(table, flush=True)
+    print(f"({part} took {time.perf_counter() - start:.0f} s)\n", file=sys.stderr)
+    return True
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from ichnos.simulate.insects import simulate_insect_card
 Operation = tuple[str, list[object], Callable[[], object]]
 """A command's name, its arguments, and the same call from Python."""
 
-_HEADINGS = ("Command", "On", "Command, wall", "Function, wall")
+_HEADINGS = ("Command", "On", "Command, wall", "Command, CPU", "Function, wall")
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ def measure_on_one(inputs: Inputs, folder: Path) -> Table:
         write_grids(folder / "dug", 3),
     )
     table = _time_a_season(season, folder, "Every command on one card or grid, or on the few that it needs")
-    help_s = min(command("--help").wall_s for _ in range(3))
-    table.rows.insert(0, ("`--help`", "", amount(help_s, "s"), ""))
+    usage = min(command("--help") for _ in range(3))
+    table.rows.insert(0, ("`--help`", "", amount(usage.wall_s, "s"), amount(usage.cpu_s, "s"), ""))
     return table
 
 
@@ -81,7 +81,7 @@ def _time_a_season(season: Season, folder: Path, title: str) -> Table:
     for operations, size, sheet in sections:
         twins = (operations(sheet, folder / side / operations.__name__) for side in ("commands", "functions"))
         for (name, words, _), (_, _, function) in zip(*twins, strict=True):
-            times = command(*name.split(), *words).wall_s, call(function).wall_s
+            times = *command(*name.split(), *words)[:2], call(function).wall_s
             table.rows.append((f"`{name}`", size, *(amount(seconds, "s") for seconds in times)))
     return table
 

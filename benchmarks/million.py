@@ -16,7 +16,7 @@ from ichnos.storage.card_tables import CARDS
 from ichnos.storage.digests import digest
 
 _TINY = dataclasses.replace(CLEAN, size_mm=(50, 60))
-_VISITORS = [[Visitor("Mus musculus", most_prints=2)], [Visitor("Rattus rattus", most_prints=2)], *[[]] * 6]
+_VISITORS = [[Visitor("Mus musculus", most_prints=2)], [Visitor("Rattus rattus", most_prints=2)], *[[]] * 14]
 _CARDS_A_BATCH = 32
 _ROWS_AN_ENTRY = 3200
 

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import dask.core
@@ -28,7 +28,7 @@ def steps(graph: Mapping[Any, Any], keys: Sequence[Any]) -> dict[Any, Step]:
     }
 
 
-def run_in_process(steps: dict[Any, Step], keys: Sequence[Hashable], report: Callable[[int], None]) -> list[Any]:
+def run_in_process(steps: dict[Any, Step], keys: Sequence[Any], report: Callable[[int], None]) -> list[Any]:
     done = itertools.count(1)
 
     def run(step: Step, *inputs: Any) -> Any:
