@@ -20,7 +20,7 @@ def sketch(lines: pd.DataFrame) -> str:
     canvas = np.full((rows + 5, columns + 12), " ")
     for number, ((x0, y0), (x1, y1)), flat in zip(range(1, len(cells) + 1), cells, along_x, strict=True):
         stroke = canvas[min(y0, y1) : max(y0, y1) + 1, min(x0, x1) : max(x0, x1) + 1]
-        stroke[...] = np.where(stroke == " ", "-" if flat else "|", "+")
+        stroke[...] = np.where(np.isin(stroke, ("|" if flat else "-", "+")), "+", "-" if flat else "|")
         label = list(str(number))
         if flat:
             canvas[y1, x1 + (1 if x1 > x0 else -1)] = ">" if x1 > x0 else "<"

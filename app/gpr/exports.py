@@ -113,5 +113,5 @@ def _features(mapped: Mapped) -> list[dict[str, Any]]:
                 "model": mapped.model,
             },
         }
-        for rank, spot in enumerate(shown_spots(mapped.spots), 1)
+        for rank, spot in enumerate(shown_spots(mapped.spots, most=len(mapped.spots)), 1)
     ]

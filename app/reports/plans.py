@@ -24,7 +24,7 @@ _RAMP = np.array([(251, 247, 236), (252, 227, 160), (248, 168, 84), (222, 84, 56
 _PALEST = 0.3  # the peak of a grid that surely holds no nest, as a share of the ramp
 _GAMMA = 0.55  # probabilities fall steeply, and would hide the lesser echoes
 _HEAT_PIXELS = 240
-_ALWAYS_SHOWN, _MOST_SHOWN, _WORTH_SHOWING = 3, 12, 0.2
+_ALWAYS_SHOWN, _MOST_SHOWN, _WORTH_SHOWING = 3, 30, 0.2
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,9 @@ class Frame:
         return ticks[::2] if len(ticks) > 1 and abs(ticks[1][0] - ticks[0][0]) < 20 else ticks
 
 
-def shown_spots(spots: Sequence[Spot]) -> Sequence[Spot]:
+def shown_spots(spots: Sequence[Spot], most: int = _MOST_SHOWN) -> Sequence[Spot]:
     """The first few, and any others that may well be nests."""
-    return spots[: min(max(_ALWAYS_SHOWN, sum(spot.probability >= _WORTH_SHOWING for spot in spots)), _MOST_SHOWN)]
+    return spots[: min(max(_ALWAYS_SHOWN, sum(spot.probability >= _WORTH_SHOWING for spot in spots)), most)]
 
 
 def heat_plan(mapped: Mapped, nest_map: NestMap, *, layer: int | None = None, small: bool = False) -> Markup:

@@ -106,6 +106,9 @@ def _admit_grid(admission: Admission, offered: list[Row], held: list[Row], is_du
         check_grid(counted)
     if (before := sum(not row["withdrawn"] for row in held)) and len(counted) > before:
         notes.append(f"Grid {grid} was already in the archive, and has grown from {before} to {len(counted)} lines.")
+    if fresh and len(antennas := sorted({row["antenna_mhz"] for row in counted} - {None})) > 1:
+        listed = " and ".join(f"{mhz:g}" for mhz in antennas)
+        notes.append(f"Grid {grid} mixes antennas of {listed} MHz. Each maps best as a grid of its own.")
     admission.lines += rows
     admission.line_outcomes += outcomes
     admission.refused += refused

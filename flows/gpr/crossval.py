@@ -109,9 +109,9 @@ def crossval(
             teachers = _apart_from(held_out, dug)
             fit = ("fit", method, digest([grid.id for grid in teachers]))
             seconds += 0 if fit in graph else stages.fit_seconds(teachers, start)
-            graph[fit] = (functools.partial(_fit, stages, teachers, start), [evidence[grid.id] for grid in teachers])
+            graph[fit] = (functools.partial(_fit, stages, start), [evidence[grid.id] for grid in teachers])
             for grid in held_out:
-                graph["map", method, grid.id] = (functools.partial(_map, stages, grid), evidence[grid.id], fit)
+                graph["map", method, grid.id] = (functools.partial(_map, stages), evidence[grid.id], fit)
     fit_keys = [key for key in graph if key[0] == "fit"]
     map_keys = [("map", method, grid.id) for method in methods for grid in grids]
     seconds += len(map_keys) * MAP_SECONDS
@@ -165,15 +165,15 @@ def _apart_from(held_out: Sequence[Grid], dug: Sequence[Grid]) -> list[Grid]:
     return [grid for grid in dug if bscans.isdisjoint(line["bscan_id"] for line in grid.lines)]
 
 
-def _fit(stages: Stages, dug: Sequence[Grid], start: Parameters | None, causes: Sequence[Refusal | None]) -> _Fit:
-    usable = [grid for grid, cause in zip(dug, causes, strict=True) if not cause]
+def _fit(stages: Stages, start: Parameters | None, dug: Sequence[Grid | Refusal]) -> _Fit:
+    usable = [grid for grid in dug if isinstance(grid, Grid)]
     fit, key = try_fit(stages, usable, start), stages.fit_key(usable, start)
     return _Fit(start, key, fit) if isinstance(fit, str) else _Fit(fit, key)
 
 
-def _map(stages: Stages, grid: Grid, cause: Refusal | None, fit: _Fit) -> Mapped | Refusal:
-    if cause:
-        return cause
+def _map(stages: Stages, grid: Grid | Refusal, fit: _Fit) -> Mapped | Refusal:
+    if isinstance(grid, Refusal):
+        return grid
     try:
         nest_map = stages.map(grid, fit.parameters)
     except UNUSABLE as error:

@@ -113,7 +113,7 @@ def ingest(
         _outcomes(admission.line_outcomes, ["line_id", "grid_id", "grid", "site", "survey", "file", *ENDS]),
         _outcomes(admission.dig_outcomes, ["dig_id", "grid", "site", "survey", "x_m", "y_m", "found"]),
         read.refused + admission.refused,
-        read.notes + admission.notes + notes,
+        notes + admission.notes + read.notes,
     )
 
 

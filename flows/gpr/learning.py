@@ -75,7 +75,7 @@ def remember_model(archive: Archive, model: Model) -> None:
 
 def prepared(stages: Stages, runner: Runner, grids: Sequence[Grid]) -> tuple[list[Grid], list[Refusal]]:
     """The grids whose evidence is now stored, and why the others have none."""
-    pieces: Iterable[list[Refusal | None]] = runner.map(
+    pieces: Iterable[list[Grid | Refusal]] = runner.map(
         functools.partial(_prepare, stages),
         batched(grids, 1),
         label="Reading dug grids",
@@ -83,8 +83,8 @@ def prepared(stages: Stages, runner: Runner, grids: Sequence[Grid]) -> tuple[lis
         seconds=stages.seconds(grids),
         crashed=lambda grid: [refusal(grid)],
     )
-    causes = [cause for piece in pieces for cause in piece]
-    return [grid for grid, cause in zip(grids, causes, strict=True) if not cause], list(filter(None, causes))
+    results = [result for piece in pieces for result in piece]
+    return [each for each in results if isinstance(each, Grid)], [each for each in results if isinstance(each, Refusal)]
 
 
 def try_fit(stages: Stages, dug: Sequence[Grid], start: Parameters | None) -> Parameters | str:
@@ -95,7 +95,7 @@ def try_fit(stages: Stages, dug: Sequence[Grid], start: Parameters | None) -> Pa
         return str(error)
 
 
-def _prepare(stages: Stages, grids: Sequence[Grid]) -> list[Refusal | None]:
+def _prepare(stages: Stages, grids: Sequence[Grid]) -> list[Grid | Refusal]:
     return [stages.prepare(grid) for grid in grids]
 
 

@@ -60,6 +60,11 @@ class Mapped:
         return self.spots[0].score if math.isnan(self.spots[0].probability) else self.spots[0].probability
 
     @property
+    def reach_m(self) -> float:
+        """No echo from deeper than this was recorded."""
+        return max(line["window_ns"] for line in self.grid.lines) * self.speed_m_per_ns / 2
+
+    @property
     def is_open(self) -> bool:
         """Whether there is still a nest to look for."""
         return not self.grid.has_nest or self.spots[0].probability >= _UNLIKELY
@@ -70,7 +75,7 @@ class Mapped:
         if self.grid.has_nest:
             return "nest already found, perhaps another" if self.is_open else "nest already found"
         if self.probability < _UNLIKELY:
-            return "probably no nest"
+            return "probably no nest" if self.reach_m >= sum(self.band) / 2 else "too shallow to tell"
         if self.probability >= _LIKELY and self.spots[0].probability >= _EVEN:
             return "nest likely"
         return "" if math.isnan(self.probability) else "nest possible"
@@ -161,7 +166,15 @@ def _search(
     refused = list(dict.fromkeys([*(result for result in results if isinstance(result, Refusal)), *learned.refused]))
     if not maps:
         raise IchnosError(f"No grid could be mapped. For {refused[0].file}: {refused[0].cause}.")
-    return NestSearch(stages.method, learned.model, maps, refused, learned.notes), learned
+    notes = list(learned.notes)
+    if shallow := [mapped for mapped in maps if mapped.reach_m < mapped.band.max_m]:
+        first = min(shallow, key=lambda mapped: mapped.reach_m)
+        others = f" ({len(shallow) - 1} more fall short too)" if shallow[1:] else ""
+        notes.append(
+            f"The lines of grid {first.grid.label} reach only about {first.reach_m:.2f} m of the "
+            f"{first.band.max_m:.2f} m to be searched{others}. To see deeper, record a longer time window."
+        )
+    return NestSearch(stages.method, learned.model, maps, refused, notes), learned
 
 
 def _map_grids(

@@ -55,13 +55,13 @@ class Stages:
             self._evidence.save_arrays(key, evidence)
         return evidence
 
-    def prepare(self, grid: Grid) -> Refusal | None:
-        """See that a grid's evidence is stored, or say why it cannot be."""
+    def prepare(self, grid: Grid) -> Grid | Refusal:
+        """The grid, once its evidence is stored; or why it cannot be."""
         try:
             self.evidence(grid)
         except UNUSABLE as error:
             return refusal(grid, error)
-        return None
+        return grid
 
     def seconds(self, grids: Sequence[Grid]) -> float:
         """Roughly the CPU time of extracting whatever evidence these grids lack."""

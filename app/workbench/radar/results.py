@@ -34,8 +34,8 @@ def _exported(format: str) -> Writer:
     return write
 
 
-def _trained(archive: Any, out: Path, **options: Any) -> tuple[Path, list[Refusal]]:
-    return out / "model.json", gpr.train(archive, out / "model.json", **options | {"method": "all"}).refused
+def _trained(archive: Any, out: Path, method: str, **options: Any) -> tuple[Path, list[Refusal]]:
+    return out / "model.json", gpr.train(archive, out / "model.json", **options).refused
 
 
 _WRITERS: dict[str, Writer] = {

@@ -46,7 +46,7 @@ def test_each_command_suggests_one_that_runs(run):
     assert "nest already found" in run(suggestion(said))
     said = run("train archive --out model.json --method default")
     assert "Learned from 1 nest" in said
-    assert "kept its starter model" in run(suggestion(said))
+    assert "kept its starter model" in run(suggestion(said))  # one grid has no other to learn from
     assert "likelihood-G01.nc" in run("export archive --out maps")
 
 

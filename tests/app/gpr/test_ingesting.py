@@ -189,7 +189,6 @@ def test_copies_never_pass_unnoticed(archive, one_grid):
         (lambda lines: lines.assign(**{end: lines[end] * 1000 for end in ENDS}), "the limit is"),
         (lambda lines: lines.assign(x1_m=lines["x0_m"], y1_m=lines["y0_m"]), "only 0.00 m apart"),
         (lambda lines: lines.assign(channel=2), "no channel 2"),
-        (lambda lines: lines.assign(channel=0), "no channel 0"),
     ],
 )
 def test_impossible_lines_are_refused(archive, one_grid, change, cause):

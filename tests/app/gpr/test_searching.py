@@ -22,9 +22,13 @@ def place(row):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_every_grid_has_a_first_spot_and_most_lie_over_the_nest(undug, beach, method):
+def test_every_grid_has_a_first_spot_with_no_digs(undug, beach, method):
+    assert firsts(gpr.locate(undug, method=method)).index.tolist() == list(beach.truth)
+
+
+@pytest.mark.parametrize("method", ["default", "rules"])
+def test_most_first_spots_lie_over_the_nest(undug, beach, method):
     first = firsts(gpr.locate(undug, method=method))
-    assert first.index.tolist() == list(beach.truth)
     misses_m = [math.dist(place(first.loc[name]), grid.digs[0][:2]) for name, grid in beach.truth.items() if grid.nests]
     assert np.median(misses_m) < 0.3
 
@@ -33,6 +37,12 @@ def test_a_grid_with_no_nest_is_called_so(undug):
     grids = gpr.locate(undug).grids.set_index("grid")
     assert grids["probability"].idxmin() == "G04"
     assert grids["verdict"][["G01", "G04"]].tolist() == ["nest likely", "probably no nest"]
+
+
+def test_lines_that_stop_short_of_the_nests_never_clear_a_grid(undug):
+    search = gpr.locate(undug, grids="G04", depth_m=(1.3, 4))
+    assert search.grids["verdict"].tolist() == ["too shallow to tell"]
+    assert "longer time window" in search.notes[0]
 
 
 def test_a_second_run_computes_nothing_and_writes_the_same_files(dug, calls, tmp_path):

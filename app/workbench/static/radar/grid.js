@@ -108,6 +108,7 @@ async function dig(found) {
   digForm.reset();
   const undo = () => (was ? decide(`${api}/digs`, { x_m, y_m, found: was }) : setWithdrawn(id, true));
   toast(found === "nest" ? "Nest recorded." : "Empty hole recorded.", { action: { label: "Undo", run: undo } });
+  await drawMap();
   await refresh();
 }
 
