@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from ichnos.storage.archive import Archive
 from ichnos.storage.digests import digest_bytes
@@ -95,8 +96,6 @@ def recall(archive: Archive, kind: str) -> bytes | None:
 
 
 def _parquet(frame: pd.DataFrame) -> bytes:
-    import pyarrow.parquet as pq
-
     file = io.BytesIO()
     pq.write_table(pa.Table.from_pandas(frame, preserve_index=False), file, compression="zstd", row_group_size=100_000)
     return file.getvalue()

@@ -1,11 +1,5 @@
-"""The catalogue: every table as it stood at one entry of the log.
+"""The catalogue: every table as it stood at one entry of the log."""
 
-Replaying a long log is slow, so the tables are saved now and then as a Parquet checkpoint, and only later entries are
-replayed. A checkpoint says nothing that the log does not, so one that is damaged is passed over.
-"""
-
-import io
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -14,15 +8,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ichnos.storage.digests import digest_bytes
+from ichnos.storage.checkpoints import newest_checkpoint, read_checkpoint, write_checkpoint
 from ichnos.storage.errors import IchnosError
 from ichnos.storage.log import Row, read_entry
 from ichnos.storage.store import Store
 from ichnos.storage.table import Table
 from ichnos.storage.tables import TABLES
 
-_CHECKPOINTS = "catalogue"
-_CHECKPOINTS_KEPT = 2  # the older one serves a command that started before the newer was written
 _ROWS_AT_ONCE = 20_000  # bounds the Python objects alive while replaying
 
 
@@ -31,7 +23,7 @@ class Snapshot:
 
     def __init__(self, store: Store, number: int, earlier: "Snapshot | None" = None) -> None:
         self.store, self.number = store, number
-        self.checkpoint: int = earlier.checkpoint if earlier else self._newest_checkpoint()
+        self.checkpoint: int = earlier.checkpoint if earlier else newest_checkpoint(store, number)
         self._loaded: dict[str, pa.Table] = {}
         self._tail: dict[str, list[pa.Table]] = {}
         later = _replay(store, earlier.number if earlier else self.checkpoint, number)
@@ -53,10 +45,11 @@ class Snapshot:
     def frame(self, table: Table, columns: Sequence[str] | None = None, *, withdrawn: bool = False) -> pd.DataFrame:
         """The rows that count, or with ``withdrawn`` all of them. The index is each row's lasting position."""
         rows = self.arrow(table)
-        frame: pd.DataFrame = rows.select(list(columns or table.columns)).to_pandas()
+        chosen = rows.select(list(columns or table.columns))
         if withdrawn or not pc.any(rows["withdrawn"]).as_py():
-            return frame
-        return frame[~rows["withdrawn"].to_numpy()]
+            return chosen.to_pandas(use_threads=False)
+        positions = np.flatnonzero(~rows["withdrawn"].to_numpy())
+        return _take_runs(chosen, positions).to_pandas(use_threads=False).set_axis(positions)
 
     def rows(self, table: Table, keys: Iterable[str], column: str | None = None) -> list[Row]:
         """The rows with these keys, or with these values in another column; withdrawn ones too."""
@@ -78,41 +71,13 @@ class Snapshot:
         return {f"{TABLES[name].arrays}/{row['batch']}" for name, row in logged if TABLES[name].arrays}
 
     def write_checkpoint(self) -> None:
-        import pyarrow.parquet as pq
-
-        folder, digests = _folder(self.number), {}
-        for name, table in TABLES.items():
-            file = io.BytesIO()
-            pq.write_table(self.arrow(table), file, compression="zstd", row_group_size=100_000)
-            self.store.write(f"{folder}/{name}.parquet", file.getvalue())
-            digests[name] = digest_bytes(file.getvalue())
-        self.store.write(f"{folder}/digests.json", json.dumps(digests).encode())
+        write_checkpoint(self.store, self.number, ((name, self.arrow(table)) for name, table in TABLES.items()))
         self.checkpoint, self._tail = self.number, {name: [] for name in TABLES}
-        for number in self._checkpoints()[:-_CHECKPOINTS_KEPT]:
-            self.store.delete(_folder(number))
-
-    def _checkpoints(self) -> list[int]:
-        return [int(name) for name in self.store.names(_CHECKPOINTS) if name.isdecimal()]
-
-    def _newest_checkpoint(self) -> int:
-        whole = (n for n in self._checkpoints() if n <= self.number and "digests.json" in self.store.names(_folder(n)))
-        return max(whole, default=0)
 
     def _at_checkpoint(self, table: Table) -> pa.Table:
-        try:
-            digests = json.loads(self.store.read(f"{_folder(self.checkpoint)}/digests.json"))
-            data = self.store.read(f"{_folder(self.checkpoint)}/{table.name}.parquet")
-        except (FileNotFoundError, ValueError):
-            digests, data = {}, b""
-        if digests.get(table.name) != digest_bytes(data):
+        if (rows := read_checkpoint(self.store, self.checkpoint, table.name)) is None:
             return _upsert(table, table.to_arrow([]), _replay(self.store, 0, self.checkpoint)[table.name])
-        import pyarrow.parquet as pq
-
-        return pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False)
-
-
-def _folder(checkpoint: int) -> str:
-    return f"{_CHECKPOINTS}/{checkpoint:09d}"
+        return rows
 
 
 def _logged_rows(store: Store, after: int, last: int, only: str | None = None) -> Iterator[tuple[str, Row]]:
@@ -153,7 +118,7 @@ def _upsert(table: Table, base: pa.Table, pieces: list[pa.Table]) -> pa.Table:
 def _take_runs(rows: pa.Table, positions: np.ndarray) -> pa.Table:
     """A few corrections to a million rows are made of slices, which copy nothing."""
     starts = np.flatnonzero(np.diff(positions, prepend=-2) != 1)
-    if len(starts) > 1000:
+    if not 0 < len(starts) <= 1000:
         return rows.take(positions)
     lengths = np.diff(starts, append=len(positions))
     return pa.concat_tables([rows.slice(positions[s], n) for s, n in zip(starts, lengths, strict=True)])

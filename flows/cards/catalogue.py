@@ -16,7 +16,7 @@ from ichnos.storage.scan_batches import Scan
 from ichnos.storage.sheets import name_key
 from ichnos.storage.snapshot import Snapshot
 
-_SCAN_COLUMNS = list(Scan._fields[:-1])
+SCAN_COLUMNS = list(Scan._fields[:-1])
 _ROWS_AT_ONCE = 20_000
 
 
@@ -40,9 +40,11 @@ class Selection:
         return chosen
 
 
-def select_cards(snapshot: Snapshot, selection: Selection | None = None) -> pd.DataFrame:
+def select_cards(
+    snapshot: Snapshot, selection: Selection | None = None, columns: Sequence[str] = tuple(CARDS.columns)
+) -> pd.DataFrame:
     """The chosen cards that are not withdrawn. There is at least one."""
-    cards = snapshot.frame(CARDS)
+    cards = snapshot.frame(CARDS, list(dict.fromkeys([*columns, "island", "date"])))
     if cards.empty:
         raise IchnosError("The archive holds no cards. Add some with `ichnos cards ingest`.")
     if selection is None or selection == Selection():
@@ -62,9 +64,9 @@ def scans_of(snapshot: Snapshot, cards: pd.DataFrame, chosen: np.ndarray | None 
     for scan_id, *area in snapshot.frame(ADJUSTMENTS, ["scan_id", *Adjustment._fields]).itertuples(index=False):
         adjustments[scan_id].append(Adjustment(*area))
     for start in range(0, len(cards), _ROWS_AT_ONCE):
-        some = cards[_SCAN_COLUMNS].iloc[start : start + _ROWS_AT_ONCE]
+        some = cards[SCAN_COLUMNS].iloc[start : start + _ROWS_AT_ONCE]
         some = some if chosen is None else some[chosen[start : start + _ROWS_AT_ONCE]]
-        for scan in map(Scan, *(some[column].tolist() for column in _SCAN_COLUMNS)):
+        for scan in map(Scan, *(some[column].tolist() for column in SCAN_COLUMNS)):
             if scan.scan_id in adjustments:
                 yield scan._replace(adjustments=tuple(sorted(adjustments[scan.scan_id])))
             elif scan.scan_id:

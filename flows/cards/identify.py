@@ -12,7 +12,7 @@ import pandas as pd
 
 from ichnos.cluster.runner import Runner
 from ichnos.flows.batching import batched
-from ichnos.flows.cards.catalogue import Selection, file_and_page, scans_of, select_cards
+from ichnos.flows.cards.catalogue import SCAN_COLUMNS, Selection, file_and_page, scans_of, select_cards
 from ichnos.flows.cards.decisions import with_print_reviews, with_reviews
 from ichnos.flows.cards.libraries import remember_library
 from ichnos.flows.cards.marks import marks_stage
@@ -32,7 +32,7 @@ COMMAND = "cards identify"
 PRINT_COLUMNS = ["card_id", "file", "page", *Print._fields[:-1], "reviewed_species", "reviewed_foot"]
 _FROM_CATALOGUE = ["card_id", "file", "page", *SHEET_FIELDS, "ingest", "reference"]
 _KEPT = ["card_id", "file", "page", "island", "survey", "status", "species", "review", "final_status", "final_species"]
-_PIECES_AT_ONCE = 16
+_PIECES_AT_ONCE = 32
 
 
 @dataclass(repr=False, eq=False)
@@ -49,7 +49,7 @@ class Identification:
 
     @cached_property
     def tally(self) -> Tally:
-        cards = select_cards(self.snapshot, self.selection)
+        cards = select_cards(self.snapshot, self.selection, [*_FROM_CATALOGUE, "problem"])
         return tally(
             with_reviews(self.snapshot, _with_verdicts(cards, self.readings)),
             self.rules,
@@ -79,7 +79,7 @@ class Identification:
 
     def prints_in_pieces(self) -> Iterator[pd.DataFrame]:
         for pieces in batched(self.readings.pieces, _PIECES_AT_ONCE):
-            prints = pd.concat([prints_in(self.snapshot.store, piece) for piece in pieces])
+            prints = prints_in(self.snapshot.store, pieces)
             first, last = pieces[0].places[0], pieces[-1].places[-1]
             catalogue = self.snapshot.arrow(CARDS).slice(first, last - first + 1)
             cards = catalogue.select(["card_id", "file", "page", "scan_id"]).take(prints.index.to_numpy() - first)
@@ -132,7 +132,7 @@ def identify(
         raise IchnosError(f"There is no method {method!r} for cards. Choose {' or '.join(METHODS)}.")
     library.part(method)
     snapshot, selection, rules = archive.snapshot(), selection or Selection(), rules or TallyRules()
-    readings = read_cards(snapshot, runner, select_cards(snapshot, selection), method, library)
+    readings = read_cards(snapshot, runner, select_cards(snapshot, selection, SCAN_COLUMNS), method, library)
     found = Identification(snapshot, selection, library, method, rules, readings)
     if keep:
         found.run = _record(archive, found)

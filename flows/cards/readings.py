@@ -103,11 +103,12 @@ def read_cards(snapshot: Snapshot, runner: Runner, cards: pd.DataFrame, method: 
     return Readings([piece for piece, _ in gathered], verdicts, failures, computed)
 
 
-def prints_in(store: Store, piece: Piece) -> pd.DataFrame:
+def prints_in(store: Store, pieces: Sequence[Piece]) -> pd.DataFrame:
     """A row a print, indexed by its card's place."""
-    prints = piece.load(store)["prints"].combine_chunks()
+    prints = pa.concat_tables([piece.load(store) for piece in pieces])["prints"].combine_chunks()
+    places = np.concatenate([piece.places for piece in pieces])
     columns = pa.Table.from_struct_array(prints.flatten()).drop_columns("toes_mm")
-    return columns.to_pandas().set_axis(piece.places[pc.list_parent_indices(prints).to_numpy()])
+    return columns.to_pandas().set_axis(places[pc.list_parent_indices(prints).to_numpy()])
 
 
 def prints_at(store: Store, piece: Piece, place: int) -> list[Print]:
