@@ -96,7 +96,7 @@ def card_figure(grey: np.ndarray, dpi: tuple[float, float], prints: Sequence[Pri
         left, top = max(0, min(left, grey.shape[1] - across)), max(0, min(top, grey.shape[0] - down))
         return picture(left, top, left + across, top + down, _CLOSE_UP_PIXELS)
 
-    rings = [_ring(each) for each in _most_telling(prints)[:_MOST_RINGS]]
+    rings = [ring_round(each) for each in most_telling(prints)[:_MOST_RINGS]]
     counts = Counter(each.species for each in prints)
     return CardFigure(
         picture(0, 0, grey.shape[1], grey.shape[0], longest),
@@ -106,7 +106,7 @@ def card_figure(grey: np.ndarray, dpi: tuple[float, float], prints: Sequence[Pri
     )
 
 
-def _most_telling(prints: Sequence[Print]) -> list[Print]:
+def most_telling(prints: Sequence[Print]) -> list[Print]:
     """The surest of each species first, so that one rat among many mice gets a close-up."""
     seen: Counter[str] = Counter()
     ranked = []
@@ -116,7 +116,7 @@ def _most_telling(prints: Sequence[Print]) -> list[Print]:
     return [each for *_, each in sorted(ranked)]
 
 
-def _ring(each: Print) -> Ring:
+def ring_round(each: Print) -> Ring:
     points = np.array([each.x_mm, each.y_mm, *each.toes_mm]).reshape(-1, 2)
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
     reach = max(np.hypot(*(points - centre).T).max(), each.width_mm / 2 if math.isfinite(each.width_mm) else 0)

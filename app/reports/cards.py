@@ -35,7 +35,6 @@ SHOWN = Shown()
 def write_cards_report(found: "Identification", path: str | Path) -> None:
     tally = found.tally
     cards, surveys, alerts = tally.cards, tally.surveys, tally.alerts[tally.alerts["open"]]
-    islands = list(dict.fromkeys([*alerts["island"].unique(), *surveys["island"].unique()]))
     dates = pd.concat([surveys["first_date"], surveys["last_date"]]).loc[lambda dates: dates != ""]
     unread = (cards["final_status"] == "unreadable").to_numpy().nonzero()[0]
     pictured, listed = _queue(found)
@@ -43,18 +42,13 @@ def write_cards_report(found: "Identification", path: str | Path) -> None:
         path,
         "cards.html",
         found=found,
-        tally=tally,
-        colour=species_colour,
-        group_name=group_name,
+        **islands_context(tally),
         dates=sorted({dates.min(), dates.max()}) if len(dates) else [],
         statuses=cards.loc[~cards["reference"], "final_status"].value_counts().to_dict(),
         deciders=cards.loc[~cards["reference"], "decided_by"].value_counts().to_dict(),
         references=int(cards["reference"].sum()),
         alerts=alerts.head(SHOWN.alerts).to_dict("records"),
         alert_count=len(alerts),
-        island_count=len(islands),
-        glance=_latest(tally, islands[: SHOWN.islands_at_a_glance]),
-        islands=[_island(tally, name) for name in islands[: SHOWN.islands]],
         pictured=pictured,
         listed=listed,
         examples=[] if pictured else cards_with_figures(found, _examples(cards), SHOWN.picture_pixels),
@@ -62,6 +56,20 @@ def write_cards_report(found: "Identification", path: str | Path) -> None:
         unread_count=len(unread),
         surveys=surveys.head(SHOWN.rows).to_dict("records"),
     )
+
+
+def islands_context(tally: Tally, only: str | None = None) -> dict[str, Any]:
+    """What ``cards_islands.html`` needs to draw one island, or all of them with those that have alerts first."""
+    alerted = tally.alerts.loc[tally.alerts["open"], "island"]
+    islands = [only] if only else list(dict.fromkeys([*alerted.unique(), *tally.surveys["island"].unique()]))
+    return {
+        "tally": tally,
+        "colour": species_colour,
+        "group_name": group_name,
+        "island_count": len(islands),
+        "glance": _latest(tally, islands[: SHOWN.islands_at_a_glance]),
+        "islands": [_island(tally, name) for name in islands[: SHOWN.islands]],
+    }
 
 
 def _queue(found: "Identification") -> tuple[list[dict[Any, Any]], list[dict[Any, Any]]]:

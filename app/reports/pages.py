@@ -35,6 +35,15 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+FILTERS = {
+    "number": number,
+    "counted": counted,
+    "sentence": sentence,
+    "common_name": common_name,
+    "species_label": label,
+}
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -44,8 +53,6 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(
-        number=number, counted=counted, sentence=sentence, common_name=common_name, species_label=label
-    )
+    environment.filters.update(FILTERS)
     environment.globals["version"] = version("ichnos")
     return environment
