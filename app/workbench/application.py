@@ -11,8 +11,8 @@ from werkzeug.exceptions import HTTPException, InternalServerError
 from ichnos.failures import USERS_FAILURES, explain
 from ichnos.opening import signature
 from ichnos.reports import pages
-from ichnos.storage.species import common_name, label
 from ichnos.workbench.bench import Bench, bench
+from ichnos.workbench.cards import cards
 from ichnos.workbench.guards import Guard, Locked
 from ichnos.workbench.jobs import UNEXPECTED
 from ichnos.workbench.radar import radar
@@ -21,6 +21,7 @@ from ichnos.workbench.transfers import LIMITS
 
 BLUEPRINTS = [
     shell,
+    cards,
     radar,
 ]
 _MOST_JSON_BYTES = 10**6
@@ -36,13 +37,7 @@ def make_application(workbench: Bench, guard: Guard) -> Flask:
     application.config["MAX_CONTENT_LENGTH"] = _MOST_JSON_BYTES
     application.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     application.jinja_loader = FileSystemLoader([f"{application.root_path}/templates", pages.TEMPLATES])
-    application.jinja_env.filters.update(
-        number=pages.number,
-        counted=pages.counted,
-        sentence=pages.sentence,
-        common_name=common_name,
-        species_label=label,
-    )
+    application.jinja_env.filters.update(pages.FILTERS)
     location = workbench.archive.store.location
     application.jinja_env.globals.update(
         archive_location=location,

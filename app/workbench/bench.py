@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 from urllib.parse import unquote
 
@@ -33,6 +34,12 @@ class Bench:
         if kind not in self._kept:
             self._kept.setdefault(kind, kind(self.archive))
         return cast(T, self._kept[kind])
+
+    def close(self) -> None:
+        self.jobs.close()
+        self.transfers.close()
+        with suppress(OSError):  # an archive may be read-only
+            self.archive.compact()  # a day's decisions would slow every later command
 
 
 def bench() -> Bench:

@@ -11,6 +11,7 @@ from ichnos.opening import Where
 from ichnos.storage.errors import IchnosError, Refusal
 
 UNEXPECTED = "Something went wrong inside Ichnos. The terminal that runs the workbench has the details."
+_SECONDS_TO_STOP = 5
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Jobs:
         self.all: list[Job] = []
         self._where = where
         self._lock = threading.Lock()
+        self._thread: threading.Thread | None = None
 
     @property
     def running(self) -> Job | None:
@@ -74,5 +76,12 @@ class Jobs:
             if running := self.running:
                 raise IchnosError(f"{running.title} is still under way. Try again when it has finished.")
             self.all.append(job := Job(len(self.all) + 1, title))
-        threading.Thread(target=job.run, args=(work, self._where), name=title, daemon=True).start()
+            self._thread = threading.Thread(target=job.run, args=(work, self._where), name=title, daemon=True)
+            self._thread.start()
         return job
+
+    def close(self) -> None:
+        """Give a running job a moment to stop its workers. Cutting it short harms nothing."""
+        if (running := self.running) and self._thread:
+            running.stopping = True
+            self._thread.join(_SECONDS_TO_STOP)

@@ -5,12 +5,13 @@ import ipaddress
 import logging
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Unpack
 
 import psutil
 from waitress import create_server, wasyncore
 
-from ichnos.opening import AnyArchive, Where, open_archive
+from ichnos.opening import AnyArchive, Where, open_archive, open_runner
 from ichnos.storage.errors import IchnosError
 from ichnos.workbench.application import make_application
 from ichnos.workbench.bench import Bench
@@ -19,6 +20,7 @@ from ichnos.workbench.transfers import LIMITS
 
 _USUAL_PORT = 8642
 _THREADS = 6  # as many connections as a browser opens
+_SECONDS_TO_NOTICE_A_STOP = 0.1
 
 
 def serve(
@@ -45,13 +47,15 @@ class Server:
     ) -> None:
         if host is not None and not host.strip():
             raise IchnosError("The host is empty. Give one of this computer's addresses, or 0.0.0.0 for all of them.")
-        opened = open_archive(archive, create=True)
+        with open_runner(**where):  # so that a slip in these is refused now, and not by the first job
+            opened = open_archive(archive, create=True)
         listener = _listen(host or LOOPBACK, port)
         self.bench, self.guard = Bench(opened, where), Guard(host)
         bound, self.port = listener.getsockname()
         names = _own_addresses() if ipaddress.ip_address(bound).is_unspecified else [bound]
         self.addresses = [f"http://{name}:{self.port}/?token={self.guard.token}" for name in names]
         self._channels: dict[int, Any] = {}
+        self._stopping = False
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
         self._waitress = create_server(
             make_application(self.bench, self.guard),
@@ -65,15 +69,16 @@ class Server:
     def run(self) -> None:
         """Until Ctrl+C, or until another thread calls ``stop``."""
         try:
-            self._waitress.run()
+            with suppress(KeyboardInterrupt):
+                while not self._stopping:
+                    wasyncore.loop(_SECONDS_TO_NOTICE_A_STOP, map=self._channels, count=1)
         finally:
             self._waitress.task_dispatcher.shutdown()
             wasyncore.close_all(self._channels)
-            self.bench.transfers.close()
+            self.bench.close()
 
     def stop(self) -> None:
-        self._waitress.task_dispatcher.shutdown()
-        self._waitress.trigger.pull_trigger(lambda: wasyncore.close_all(self._channels))
+        self._stopping = True
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -17,6 +17,7 @@ export async function refresh() {
   const response = await send(location.href, { headers: { Accept: "text/html" } });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   if (mine !== refreshes) return;
+  if (page.body.className !== document.body.className) return location.reload(); // It has become another page.
   version = Number(page.body.dataset.version);
   for (const part of document.querySelectorAll("[data-live]")) {
     const fresh = page.getElementById(part.id);

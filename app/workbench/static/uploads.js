@@ -64,11 +64,13 @@ async function filesUnder(entry) {
 
 export function watchZones() {
   const zoneOf = (event) => event.target.closest?.("[data-files]");
-  document.addEventListener("change", (event) => {
-    if (!zoneOf(event) || !event.target.files.length) return;
-    choose(zoneOf(event), [...event.target.files].map((file) => [file.webkitRelativePath || file.name, file]));
-    event.target.value = "";
-  });
+  const take = (input) => {
+    if (!input.matches("[data-files] [type=file]") || !input.files.length) return;
+    choose(input.closest("[data-files]"), [...input.files].map((file) => [file.webkitRelativePath || file.name, file]));
+    input.value = "";
+  };
+  document.querySelectorAll("input").forEach(take); // Chosen before this script came.
+  document.addEventListener("change", ({ target }) => take(target));
   document.addEventListener("click", (event) => event.target.closest(".chosen button") && choose(zoneOf(event), []));
   document.addEventListener("dragleave", (event) => zoneOf(event)?.classList.remove("over"));
   document.addEventListener("dragover", (event) => {
