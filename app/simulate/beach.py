@@ -73,6 +73,7 @@ def random_beach(rng: np.random.Generator) -> Beach:
         nest_strength=spread(0.45, 1.4),
         decoys_per_m2=spread(0.1, 1.4),
         decoy_strength=spread(0.5, 1.4),
+        decoy_depth_m=(0.08, depth_m + rng.uniform(0.2, 0.5)),
         pebbles_per_m2=spread(0.5, 10),
         layers=int(rng.integers(8)),
         layer_strength=spread(0.2, 1.2),
@@ -103,7 +104,7 @@ def simulate_grid(
         clutches.append(buried.clutch(rng, np.append(places_m[np.argmax(room_m)], rng.uniform(*beach.nest_depth_m))))
 
     def tops_m(per_m2: float) -> np.ndarray:
-        return rng.uniform([*low_m, 0.08], [*high_m, beach.nest_depth_m[1] + 0.3], (rng.poisson(per_m2 * area_m2), 3))
+        return rng.uniform(*np.column_stack([[low_m, high_m], beach.decoy_depth_m]), (rng.poisson(per_m2 * area_m2), 3))
 
     decoys = [
         buried.DECOYS[rng.integers(len(buried.DECOYS))](rng, top_m)

@@ -34,6 +34,7 @@ class Beach:
     nest_strength: float = 1.0
     decoys_per_m2: float = 0.5
     decoy_strength: float = 0.8
+    decoy_depth_m: tuple[float, float] = (0.08, 0.8)
     pebbles_per_m2: float = 4.0
     layers: int = 4
     layer_strength: float = 0.6
@@ -79,6 +80,7 @@ class Radar:
             for _ in range(beach.layers)
         ]
         self.bedding_slope = rng.normal(0, 0.2, 2)
+        self.ringing_cycles = rng.uniform(0.55, 1.0)
         self.ringing_from_ns = self.zero_ns + rng.uniform(0, 0.5) * beach.window_ns
 
     def record(self, start_m: Point, end_m: Point) -> Line:
@@ -175,7 +177,7 @@ class Radar:
 
         if beach.ringing:
             patch = np.cumsum(rng.random(traces) < beach.trace_spacing_m / 0.25)
-            band = np.exp(-(((self.ghz * beach.period_ns - 0.8) / 0.3) ** 2))
+            band = np.exp(-(((self.ghz * beach.period_ns - self.ringing_cycles) / 0.3) ** 2))
             stripes = self._traces(self._random_spectra(patch[-1] + 1, band)) * rng.lognormal(
                 -0.3, 0.6, (patch[-1] + 1, 1)
             )

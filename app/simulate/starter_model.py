@@ -1,6 +1,7 @@
 """Rebuild the starter model from the simulator alone: ``python -m ichnos.simulate.starter_model FILE``."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -44,14 +45,36 @@ def random_grid(seed: tuple[int, int]) -> tuple[SimulatedGrid, DepthBand]:
     return grid, bands[rng.choice(3, p=[0.6, 0.25, 0.15])]
 
 
+def shallow_grid(seed: tuple[int, int]) -> tuple[SimulatedGrid, DepthBand]:
+    """A line or two over crowded, shallow objects and no nest: the test pit on which people first try a radar."""
+    rng = np.random.default_rng([*seed, 1])
+    beach, deepest_m = random_beach(rng), rng.uniform(0.08, 0.3)
+    antenna_mhz = rng.uniform(800, 2000)
+    faster = beach.antenna_mhz / antenna_mhz
+    beach = replace(
+        beach,
+        antenna_mhz=antenna_mhz,
+        window_ns=4000 / antenna_mhz + 2 * (deepest_m + rng.uniform(0.1, 0.4)) / beach.speed_m_per_ns,
+        trace_spacing_m=0.01,
+        decoys_per_m2=rng.uniform(2, 10),
+        decoy_depth_m=(deepest_m / 2.5, deepest_m),
+        decoy_strength=rng.uniform(1, 4),
+        jitter_ns=beach.jitter_ns * faster,
+        drift_ns=beach.drift_ns * faster,
+    )
+    layout = grid_layout(2.5, rng.choice([0, 0, 0.3]), 0.15, crossed=False)
+    return simulate_grid(seed, beach, nests=0, layout=layout), DepthBand(0.02, deepest_m + rng.uniform(0.03, 0.3))
+
+
 def _labelled_foci(numbers: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
     features, labels = [], []
     for number in numbers:
-        grid, band = random_grid((TRAINING_STREAM, number))
+        grid, band = (shallow_grid if number % 10 == 9 else random_grid)((TRAINING_STREAM, number))
         evidence = DEFAULT.extract(grid.lines, band)
-        nests = [(nest.x_m, nest.y_m, nest.depth_m) for nest in grid.nests]
+        nests_m = np.array([(nest.x_m, nest.y_m, nest.depth_m) for nest in grid.nests])
+        others_m = np.array([centre_m for decoy in grid.decoys for centre_m in decoy.centres_m])
         features.append(evidence["features"])
-        labels.append(label_foci(evidence, nests, grid.beach.speed_m_per_ns))
+        labels.append(label_foci(evidence, nests_m, others_m, grid.beach.speed_m_per_ns))
     return np.vstack(features), np.concatenate(labels)
 
 

@@ -1,7 +1,7 @@
 """From a grid's lines to its evidence: the foci, their features, and a coarse picture of the focused ground.
 
 ================  ==========================================================================
-``foci``          (focus, 4): x_m, y_m, the two-way time to its top in ns, and its own speed
+``foci``          (focus, 5): x_m, y_m, two-way time to its top in ns, own speed, prominence
 ``features``      (focus, feature), in the order of ``describe``
 ``picture``       (time, y, x): prominence, at whichever speed gives most
 ``time_ns``, ``y_m``, ``x_m``   the picture's axes
@@ -42,7 +42,7 @@ def extract(lines: Sequence[Line], band: DepthBand) -> Evidence:
     check_size(ends_m)
     lattice = choose_lattice(lines, band)
     evidence = _blank_picture(ends_m, lattice)
-    foci, features = [np.empty((0, 4))], [np.empty((0, FEATURE_COUNT))]
+    foci, features = [np.empty((0, 5))], [np.empty((0, FEATURE_COUNT))]
     for tile in cut_tiles(lines, ends_m, lattice):
         sections = whiten(tile.lines, lattice)
         focusers = [Focuser(sections, lattice, speed) for speed in SPEEDS_M_PER_NS]

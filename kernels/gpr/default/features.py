@@ -15,7 +15,7 @@ from ichnos.kernels.gpr.default.whitening import Sections
 
 Features = dict[str, np.ndarray]
 
-FEATURE_COUNT = 108
+FEATURE_COUNT = 109
 _SECTORS = 8
 
 
@@ -24,19 +24,20 @@ class FeatureSettings:
     rings_m: tuple[float, ...] = (0.0, 0.09, 0.18, 0.32)  # a stone, a clutch, its rim, and the ground around
     levels_m: tuple[float, ...] = (-0.22, -0.14, -0.07, 0.0, 0.07, 0.14, 0.22, 0.32)  # below the focus
     level_width_m: float = 0.03
-    level_step_m: float = 0.02
+    level_step_m: float = 0.025
     body_m: float = 0.09  # the Gaussian radius that takes in most of a clutch
     flank_beams: float = 0.45  # an echo from more than this share of the depth aside is on the flank, not the apex
     neighbour_m: float = 0.4
 
 
 FEATURES = FeatureSettings()
-_BELOW_M = np.arange(-0.28, 0.39, FEATURES.level_step_m)
+_BELOW_M = np.arange(-0.25, 0.36, FEATURES.level_step_m)
 
 
-def _bell(values: np.ndarray, centres: np.ndarray | tuple[float, ...] | float, width: float) -> np.ndarray:
+def _bell(values: np.ndarray, centres: np.ndarray | tuple[float, ...] | float, width: np.ndarray | float) -> np.ndarray:
     """Gaussian weights (centre, value) that sum to one for each centre."""
-    weights = np.exp(-0.5 * np.minimum((np.subtract.outer(centres, values) / width) ** 2, 60))
+    squares = (np.subtract.outer(centres, values) / width) ** 2
+    weights = np.exp(-0.5 * np.minimum(squares - squares.min(axis=-1, keepdims=True), 60))
     return (weights / weights.sum(axis=-1, keepdims=True)).astype(np.float32)
 
 
@@ -51,7 +52,7 @@ def _numbered(name: str, values: np.ndarray) -> Features:
 def describe(
     found: Search, sections: Sections, geometry: np.ndarray, tile: Tile, lattice: Lattice
 ) -> tuple[np.ndarray, Features]:
-    """Each focus as (x_m, y_m, time_ns of its top, speed_m_per_ns), and its features by name."""
+    """Each focus as (x_m, y_m, time_ns of its top, speed_m_per_ns, prominence), and its features by name."""
     speeds, features = _speed_features(found)
     places_m, tops_m, shapes = _shape_features(found, tile, lattice)
     depths_m = found.foci.row * lattice.row_ns * speeds / 2
@@ -71,7 +72,8 @@ def describe(
         "rival": rivals.max(axis=1) - prominence,
         "lead": prominence - prominence[:5].mean(),
     }
-    return np.column_stack([places_m, 2 * np.maximum(depths_m + tops_m, depths_m / 2) / speeds, speeds]), features
+    times_ns = 2 * np.maximum(depths_m + tops_m, depths_m / 2) / speeds
+    return np.column_stack([places_m, times_ns, speeds, found.best[found.foci[1:]]]), features
 
 
 def _speed_features(found: Search) -> tuple[np.ndarray, Features]:
@@ -95,6 +97,8 @@ def _speed_features(found: Search) -> tuple[np.ndarray, Features]:
         "speed_support": np.log(others[each, speed] / others.max(axis=1)),
         "speed_votes": np.log(others.max(axis=1)),
         "speed_excess": log_speeds - consensus,
+        "speed_trust": np.full(len(speed), found.speed_trust),
+        "speed_misfit": found.speed_trust * (log_speeds - np.log(found.speed_m_per_ns)),
         "clutter": np.log(found.typical[speed, row]),
         "clutter_spread": np.log(found.spread[speed, row] / found.typical[speed, row]),
     }
@@ -106,48 +110,50 @@ def _shape_features(found: Search, tile: Tile, lattice: Lattice) -> tuple[np.nda
     cells = np.arange(-reach, reach + 1)
     dx_m, dy_m = (axis.ravel() * lattice.cell_m for axis in np.meshgrid(cells, cells))
     radii_m = np.hypot(dx_m, dy_m)
-    rings = _bell(radii_m, FEATURES.rings_m, max(0.035, lattice.cell_m / 2))
-    core, body = (_bell(radii_m, 0.0, max(width * FEATURES.body_m, lattice.cell_m)) for width in (0.8, 1.5))
-    moments = body * np.array([np.ones_like(dx_m), radii_m**2, dx_m**2 - dy_m**2, 2 * dx_m * dy_m])
+    patches = _patches(found, lattice, cells)
+    depths_m = found.foci.row * lattice.row_ns * SPEEDS_M_PER_NS[found.foci.speed] / 2
+    by_ring = _bell(radii_m, FEATURES.rings_m, max(0.035, lattice.cell_m / 2)) @ patches
+    profile = _log(by_ring @ _bell(_BELOW_M, FEATURES.levels_m, FEATURES.level_width_m).T).reshape(len(patches), -1)
+    centre = FEATURES.levels_m.index(0.0)
 
-    places_m, tops_m, profiles, outlines = [], [], [], []
-    for speed, y, x, row in zip(*found.foci, strict=True):
-        volume, typical = found.energy[speed], found.typical[speed, row]
-        row_m = lattice.row_ns * SPEEDS_M_PER_NS[speed] / 2
-        rows = slice(max(row + int(_BELOW_M[0] / row_m) - 1, 0), row + int(_BELOW_M[-1] / row_m) + 2)
-        ys, xs = np.clip(y + cells, 0, len(tile.y_m) - 1), np.clip(x + cells, 0, len(tile.x_m) - 1)
-        patch = volume[ys[:, None], xs, rows].reshape(len(radii_m), -1) / typical
-        below_m = (rows.start + np.arange(patch.shape[1]) - row) * row_m
-        by_ring = rings @ patch
-        profiles.append(by_ring @ _bell(below_m, FEATURES.levels_m, max(FEATURES.level_width_m, row_m / 2)).T)
+    # No object is much wider than it is deep, so a shallow one is centred on less.
+    sizes_m = np.clip(depths_m / 2, lattice.cell_m, max(FEATURES.body_m, lattice.cell_m))[:, None]
+    plans = np.maximum((patches @ _bell(_BELOW_M, 0.0, sizes_m)[..., None])[..., 0] - 1, 0) + 1e-6
+    core = plans * _bell(radii_m, 0.0, 0.8 * sizes_m)
+    shifts_m = core @ np.column_stack([dx_m, dy_m]) / core.sum(axis=1, keepdims=True)
+    body = _bell(radii_m, 0.0, max(1.5 * FEATURES.body_m, lattice.cell_m))
+    mass, width, *stretch = (body * [np.ones_like(dx_m), radii_m**2, dx_m**2 - dy_m**2, 2 * dx_m * dy_m]) @ plans.T
 
-        plan = np.maximum(patch @ _bell(below_m, 0.0, max(FEATURES.body_m, row_m)) - 1, 0) + 1e-6
-        weights = plan * core
-        places_m.append((tile.x_m[x] + weights @ dx_m / weights.sum(), tile.y_m[y] + weights @ dy_m / weights.sum()))
-        total, width, *stretch = moments @ plan
-        upright = (np.maximum(by_ring[:2].mean(axis=0) - 1, 0) + 1e-6) * _bell(below_m, 0.0, 2 * FEATURES.body_m)
-        middle_m = upright @ below_m / upright.sum()
-        height_m = np.sqrt(upright @ (below_m - middle_m) ** 2 / upright.sum())
-        tops_m.append(below_m[np.argmax(upright >= upright.max() / 2)] + row_m / 2)
-        outlines.append((total, np.sqrt(width / total), np.hypot(*stretch) / width, height_m, middle_m, patch.max()))
-
-    profile = _log(np.array(profiles))
-    centre = profile[:, 0, FEATURES.levels_m.index(0.0)]
-    mass, width_m, elongation, height_m, skew_m, brightest = np.transpose(outlines)
+    upright = (np.maximum(by_ring[:, :2].mean(axis=1) - 1, 0) + 1e-6) * _bell(_BELOW_M, 0.0, 2 * sizes_m)
+    upright /= upright.sum(axis=1, keepdims=True)
+    middles_m = upright @ _BELOW_M
+    tops_m = _BELOW_M[(upright >= upright.max(axis=1, keepdims=True) / 2).argmax(axis=1)]
     return (
-        np.array(places_m),
-        np.array(tops_m),
+        np.column_stack([tile.x_m[found.foci.x], tile.y_m[found.foci.y]]) + shifts_m,
+        tops_m,
         {
-            "focus": centre,
-            **_numbered("halo", profile - centre[:, None, None]),
+            "focus": profile[:, centre],
+            **_numbered("halo", np.delete(profile, centre, axis=1) - profile[:, centre, None]),
             "mass": _log(mass),
-            "width": width_m,
-            "elongation": elongation,
-            "height": height_m,
-            "skew": skew_m,
-            "brightest": _log(brightest) - centre,
+            "width": np.sqrt(width / mass),
+            "elongation": np.hypot(*stretch) / width,
+            "height": np.sqrt(np.maximum(upright @ _BELOW_M**2 - middles_m**2, 0)),
+            "skew": middles_m,
+            "brightest": _log(patches[:, radii_m < 2 * max(FEATURES.body_m, lattice.cell_m)].max(axis=(1, 2)))
+            - profile[:, centre],
         },
     )
+
+
+def _patches(found: Search, lattice: Lattice, cells: np.ndarray) -> np.ndarray:
+    """The focused power over the clutter's around each focus, as (focus, cell, level), at the same depths for all."""
+    patches = []
+    for speed, y, x, row in zip(*found.foci, strict=True):
+        volume, row_m = found.energy[speed], lattice.row_ns * SPEEDS_M_PER_NS[speed] / 2
+        ys, xs = np.clip(y + cells, 0, volume.shape[0] - 1), np.clip(x + cells, 0, volume.shape[1] - 1)
+        levels = _bell((np.arange(volume.shape[2]) - row) * row_m, _BELOW_M, max(row_m, FEATURES.level_step_m) / 2)
+        patches.append(volume[ys[:, None], xs].reshape(len(cells) ** 2, -1) @ levels.T / found.typical[speed, row])
+    return np.array(patches)
 
 
 def _echo_features(
@@ -169,6 +175,7 @@ def _echo_features(
     traces = sections.firsts[line] + number
     trace_x_m, trace_y_m = (geometry[line, :2] + geometry[line, 2:4] * (number * sections.steps_m[line])[:, None]).T
 
+    signals = sections.sharp.T.copy(), sections.plain.T.copy()
     groups_count = _SECTORS + 2 + len(geometry)
     sums = np.zeros((2, len(speeds), groups_count, len(_BELOW_M)), np.complex64)
     powers = np.zeros((2, len(speeds), len(_BELOW_M)), np.float32)
@@ -184,7 +191,7 @@ def _echo_features(
         groups = np.array([sector, _SECTORS + (aside_m > FEATURES.flank_beams * depth_m), _SECTORS + 2 + line[near]])
         covers[k], totals[k] = np.bincount(groups.ravel(), np.tile(weights**2, 3), groups_count), weights.sum()
         per_m = 2 * FINE_PER_ROW / (speed * lattice.row_ns)
-        for kind, signal in enumerate((sections.sharp, sections.plain)):
+        for kind, signal in enumerate(signals):
             sum_groups(
                 signal,
                 traces[near],

@@ -87,11 +87,15 @@ def sum_groups(
     powers: np.ndarray,
 ) -> None:
     """Sum traces along a hyperboloid for each depth, by group. Lengths are in fine samples of two-way time."""
+    values = np.empty(len(depths), np.complex64)
     for k in range(len(traces)):
+        trace, weight = signal[traces[k]], np.float32(weights[k])
         for level in range(len(depths)):
-            sample = int(np.sqrt(asides[k] ** 2 + depths[level] ** 2) + 0.5)
-            if depths[level] > 0 and sample < len(signal):
-                value = signal[sample, traces[k]]
-                powers[level] += weights[k] * (value.real**2 + value.imag**2)
-                for way in range(len(groups)):
-                    sums[groups[way, k], level] += weights[k] * value
+            sample = np.uint64(np.sqrt(asides[k] ** 2 + depths[level] ** 2) + 0.5)
+            value = trace[sample] if depths[level] > 0 and sample < len(trace) else np.complex64(0)
+            powers[level] += weight * (value.real**2 + value.imag**2)
+            values[level] = weight * value
+        for way in range(len(groups)):
+            total = sums[groups[way, k]]
+            for level in range(len(depths)):
+                total[level] += values[level]

@@ -21,7 +21,8 @@ class LatticeSettings:
     speeds: int = 9  # steps of 15%: half a step blurs a hyperbola's tails by a quarter of a wavelength
     trace_m_per_ns: float = 0.016  # trace step by period: about a quarter of the shortest wavelength
     coarsest_trace_m: float = 0.04  # a third of a clutch's radius, unless the wave is far longer than the clutch
-    traces_per_cell: float = 1.5
+    cells: int = 4800  # a small grid gets about this many cells in plan,
+    traces_per_cell: tuple[float, float] = (1.0, 1.75)  # though finer than this adds nothing, and coarser misses foci
     below_band_m: float = 0.45  # a clutch's own height, and its slant range from the next line
     most_periods: int = 70  # no ground returns an echo from deeper
 
@@ -34,16 +35,13 @@ SPEEDS_M_PER_NS = np.geomspace(LATTICE.slowest_m_per_ns, LATTICE.fastest_m_per_n
 class Lattice:
     period_ns: float
     trace_m: float
+    cell_m: float
     rows: int
     band: DepthBand
 
     @property
     def row_ns(self) -> float:
         return self.period_ns / ROWS_PER_PERIOD
-
-    @property
-    def cell_m(self) -> float:
-        return self.trace_m * LATTICE.traces_per_cell
 
     def depths_m(self, speed_m_per_ns: float) -> np.ndarray:
         """The depth of each row that matters at this speed."""
@@ -65,4 +63,8 @@ def choose_lattice(lines: Sequence[Line], band: DepthBand) -> Lattice:
     wanted_m = LATTICE.trace_m_per_ns * period_ns
     recorded_m = np.median([math.dist(line.start_m, line.end_m) / (len(line.samples) - 1) for line in lines])
     trace_m = max(min(wanted_m, LATTICE.coarsest_trace_m), wanted_m / 2, float(recorded_m))
-    return Lattice(period_ns, trace_m, max(int(window_ns / period_ns * ROWS_PER_PERIOD), 2 * ROWS_PER_PERIOD), band)
+    area_m2 = np.prod(np.ptp([end for line in lines for end in (line.start_m, line.end_m)], axis=0))
+    cell_m = trace_m * float(np.clip(math.sqrt(area_m2 / LATTICE.cells) / trace_m, *LATTICE.traces_per_cell))
+    return Lattice(
+        period_ns, trace_m, cell_m, max(int(window_ns / period_ns * ROWS_PER_PERIOD), 2 * ROWS_PER_PERIOD), band
+    )

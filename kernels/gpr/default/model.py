@@ -6,6 +6,7 @@ a Gaussian prior, so one dig nudges the ranking and fifty can overrule the simul
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum
 
 import numpy as np
 
@@ -14,8 +15,20 @@ from ichnos.kernels.gpr.default.features import FEATURE_COUNT
 from ichnos.kernels.gpr.records import Evidence, Example, Parameters
 
 
+class Kind(IntEnum):
+    """The network's outputs."""
+
+    CLUTTER = 0
+    OTHER = 1  # a real object, but no nest
+    NEST = 2
+
+
 @dataclass(frozen=True)
 class LearningSettings:
+    unlike_simulated: float = 0.1  # the chance that a clear object is a clutch that looks like none in the simulator
+    half_clear: float = 4.0  # the prominence that earns half that chance: clutter alone often reaches it
+    usual_area_m2: float = 6.0  # of a grid laid round one body pit, like those that the network was trained on
+    area_power: float = 0.5  # a larger grid holds more nests, but fewer to the square metre: about 16 in 50 by 50 m
     most_deviations: float = 4.0  # a feature beyond anything simulated counts as merely extreme
     hole_m: float = 0.22  # a hole lays bare what is this near its centre
     undug_weight: float = 0.5  # the other foci of a grid with a nest are likely, not known, to be something else
@@ -35,6 +48,9 @@ _SPREADS = np.repeat(
 )
 
 
+_ONE_FOCUS = {"features": np.ones((1, FEATURE_COUNT)), "foci": np.ones((1, 5)), "ends_m": np.zeros((1, 2, 2))}
+
+
 def probabilities(log_odds: np.ndarray) -> np.ndarray:
     return np.exp(-np.logaddexp(0, -log_odds))
 
@@ -48,7 +64,7 @@ class Ranker:
     centre: np.ndarray
     scale: np.ndarray
     hidden: np.ndarray  # (feature and a last row of biases, unit)
-    output: np.ndarray  # (unit and a last bias)
+    output: np.ndarray  # (unit and a last row of biases, kind)
     correction: np.ndarray
 
     @classmethod
@@ -61,7 +77,7 @@ class Ranker:
             raise CannotFitError("the model has no part for the default method; use the starter model, or train again")
         try:
             ranker = cls(**{name: np.array(values, float) for name, values in parameters.items()})
-            trial = ranker.log_odds({"features": np.ones((1, FEATURE_COUNT)), "foci": np.ones((1, 4))})
+            trial = ranker.log_odds(_ONE_FOCUS)
             if trial.shape != (1,) or not np.isfinite(trial).all():
                 raise ValueError(trial)
         except (TypeError, ValueError, IndexError, AttributeError) as error:
@@ -77,9 +93,14 @@ class Ranker:
     def terms(self, evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
         """The network's log-odds for each focus, and the terms (focus, term) that the correction weighs."""
         features = standardised(evidence["features"], self.centre, self.scale)
-        network = np.maximum(features @ self.hidden[:-1] + self.hidden[-1], 0) @ self.output[:-1] + self.output[-1]
-        depths_m = evidence["foci"][:, 2:3] * evidence["foci"][:, 3:4] / 2
-        likings = np.exp(-0.5 * (np.log(depths_m / LEARNING.depths_m) / 0.3) ** 2)
+        logits = np.maximum(features @ self.hidden[:-1] + self.hidden[-1], 0) @ self.output[:-1] + self.output[-1]
+        clutter, other, nest = logits.T
+        _, _, times_ns, speeds, prominences = evidence["foci"].T
+        share = LEARNING.unlike_simulated * prominences / (prominences + LEARNING.half_clear)
+        network = np.logaddexp(nest, other + np.log(share)) - np.logaddexp(clutter, other + np.log1p(-share))
+        area_m2 = np.prod(np.ptp(evidence["ends_m"], axis=(0, 1)))
+        network -= LEARNING.area_power * np.log(max(area_m2 / LEARNING.usual_area_m2, 1))
+        likings = np.exp(-0.5 * (np.log(np.divide.outer(times_ns * speeds / 2, LEARNING.depths_m)) / 0.3) ** 2)
         return network, np.column_stack([np.ones_like(network), network, features, likings])
 
     def log_odds(self, evidence: Evidence) -> np.ndarray:

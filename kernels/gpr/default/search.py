@@ -18,8 +18,11 @@ class SearchSettings:
     outside_cells: float = 1.0  # how far outside the lines' outline a focus may lie
     above_band: float = 0.9  # of the band's top: a depth from a coarse speed is no better
     below_band_m: float = 0.12  # a clutch focuses at its middle, and the band is for its top
-    least_foci: int = 48
-    foci_per_m2: float = 8.0
+    sure_peaks: tuple[float, float] = (1.1, 1.6)  # sharpness over the end speeds': from chance to beyond doubt
+    speed_spread: float = 0.22  # in logarithms: a large object seems faster, and the ground is not uniform
+    other_speeds: float = 0.25  # the weight left to speeds far from a sure one
+    least_foci: int = 40
+    foci_per_m2: float = 6.0
 
 
 SEARCH = SearchSettings()
@@ -44,6 +47,8 @@ class Search:
     spread: np.ndarray  # (speed, row)
     best: np.ndarray  # the greatest prominence at any speed that puts the cell in the band
     foci: Foci
+    speed_m_per_ns: float  # at which the ground as a whole is sharpest
+    speed_trust: float  # from 0 to 1
 
 
 def search(focusers: list[Focuser], geometry: np.ndarray, tile: Tile, ends_m: np.ndarray, lattice: Lattice) -> Search:
@@ -57,15 +62,20 @@ def search(focusers: list[Focuser], geometry: np.ndarray, tile: Tile, ends_m: np
     energy = [focuser.energy(geometry, places_m).reshape(*shape, -1) for focuser in focusers]
     prominence = np.zeros((len(energy), *shape, lattice.rows), np.float32)
     typical, spread = np.ones((2, len(energy), lattice.rows), np.float32)
-    best = np.zeros(prominence.shape[1:], np.float32)
-    searched = np.zeros(typical.shape, bool)
+    bands = [_band_rows(lattice, speed) for speed in SPEEDS_M_PER_NS]
     for k, volume in enumerate(energy):
         rows = slice(volume.shape[2])
         pooled = _pooled(volume, lattice)
         typical[k, rows], spread[k, rows] = _clutter(pooled.reshape(len(places_m), -1)[sample])
-        prominence[k, ..., rows] = (pooled - typical[k, rows]) / spread[k, rows]
-        searched[k, band := _band_rows(lattice, SPEEDS_M_PER_NS[k])] = True
-        np.maximum(best[..., band], prominence[k, ..., band], out=best[..., band])
+        pooled -= typical[k, rows]
+        np.divide(pooled, spread[k, rows], out=prominence[k, ..., rows])
+
+    ground_speed, trust = _sharpest_speed(energy, typical, bands)
+    nearness = np.exp(-0.5 * (np.log(SPEEDS_M_PER_NS / ground_speed) / SEARCH.speed_spread) ** 2)
+    weights, best = np.zeros(typical.shape, np.float32), np.zeros(prominence.shape[1:], np.float32)
+    for k, band in enumerate(bands):
+        weights[k, band] = 1 - trust * (1 - SEARCH.other_speeds) * (1 - nearness[k])
+        np.maximum(best, prominence[k] * weights[k], out=best)
 
     peaks = np.zeros(best.shape, np.bool_)
     mark_peaks(best, peaks)
@@ -74,8 +84,22 @@ def search(focusers: list[Focuser], geometry: np.ndarray, tile: Tile, ends_m: np
     most = max(SEARCH.least_foci, round(SEARCH.foci_per_m2 * np.prod(tile.high_m - tile.low_m)))
     order = np.argsort(-best[y, x, row], kind="stable")[:most]
     y, x, row = y[order], x[order], row[order]
-    speed = np.where(searched[:, row], prominence[:, y, x, row], -np.inf).argmax(axis=0)
-    return Search(energy, prominence, typical, spread, best, Foci(speed, y, x, row))
+    speed = (prominence[:, y, x, row] * weights[:, row]).argmax(axis=0)
+    return Search(energy, prominence, typical, spread, best, Foci(speed, y, x, row), ground_speed, trust)
+
+
+def _sharpest_speed(energy: list[np.ndarray], typical: np.ndarray, bands: list[slice]) -> tuple[float, float]:
+    """The speed that gathers the power into fewest cells, and how far to trust it.
+
+    Glitches are sharp at any speed, and sharpest at the fastest, so only a peak between the two ends counts.
+    """
+    sharpness = np.empty(len(energy))
+    for k, (volume, band) in enumerate(zip(energy, bands, strict=True)):
+        power = (volume[..., band] / typical[k, band]).ravel()
+        sharpness[k] = np.sqrt((power**2 @ power / len(power) + 1e-9) / (power.mean() ** 3 + 1e-9))
+    weights = (sharpness - sharpness.min()) ** 4 + 1e-12
+    speed = np.exp(np.average(np.log(SPEEDS_M_PER_NS), weights=weights))
+    return float(speed), float(np.interp(sharpness.max() / sharpness[[0, -1]].max(), SEARCH.sure_peaks, (0, 1)))
 
 
 def _pooled(volume: np.ndarray, lattice: Lattice) -> np.ndarray:

@@ -17,4 +17,5 @@ def gaussian(size: int, width: float, *, wrap: bool = False) -> np.ndarray:
 
 def smooth(image: np.ndarray, down: float, across: float) -> np.ndarray:
     """Smooth the last two axes, by widths in samples."""
-    return gaussian(image.shape[-2], down) @ image @ gaussian(image.shape[-1], across).T
+    rows = image.reshape(-1, image.shape[-1]) @ gaussian(image.shape[-1], across).T
+    return gaussian(image.shape[-2], down) @ rows.reshape(image.shape)

@@ -15,9 +15,9 @@ from ichnos.kernels.gpr.records import Line
 
 @dataclass(frozen=True)
 class TileSettings:
-    side_cells: int = 140  # 4 m at 800 MHz
-    margin_cells: int = 6  # imaged beyond a tile's own ground, so that an object at its edge is seen whole
-    longest_side_m: float = 500.0
+    side_cells: int = 160  # 5.5 m at 800 MHz
+    margin_cells: int = 5  # imaged beyond a tile's own ground, so that an object at its edge is seen whole
+    longest_side_m: float = 1000.0
     most_area_m2: float = 10_000.0  # four times a 50 m grid
 
 

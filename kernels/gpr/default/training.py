@@ -1,12 +1,11 @@
 """Train the network on grids whose whole truth is known, which only simulated ones are."""
 
 import warnings
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from ichnos.kernels.gpr.default.model import Ranker, standardised
+from ichnos.kernels.gpr.default.model import Kind, Ranker, standardised
 from ichnos.kernels.gpr.records import Evidence, Parameters
 
 
@@ -14,6 +13,7 @@ from ichnos.kernels.gpr.records import Evidence, Parameters
 class TrainingSettings:
     on_nest_m: float = 0.15  # a clutch's radius
     off_nest_m: float = 0.2  # a focus between the two is neither right nor wrong
+    on_other_m: float = 0.08
     networks: int = 4  # their mean is steadier, and better calibrated, than any one
     units: int = 32
     decay: float = 0.05
@@ -23,15 +23,21 @@ class TrainingSettings:
 TRAINING = TrainingSettings()
 
 
-def label_foci(evidence: Evidence, nests: Iterable[tuple[float, float, float]], speed_m_per_ns: float) -> np.ndarray:
-    """1 for a focus on a nest (x_m, y_m, depth_m), 0 for one off every nest, and NaN for one in doubt."""
+def label_foci(evidence: Evidence, nests_m: np.ndarray, others_m: np.ndarray, speed_m_per_ns: float) -> np.ndarray:
+    """Each focus's ``Kind``, or -1 if in doubt. Nests' tops and other objects' parts are rows of x, y and depth."""
     foci = evidence["foci"]
-    labels = np.zeros(len(foci))
-    for x_m, y_m, depth_m in nests:
-        aside_m = np.hypot(foci[:, 0] - x_m, foci[:, 1] - y_m)
-        below_m = foci[:, 2] * speed_m_per_ns / 2 - depth_m - TRAINING.on_nest_m
-        labels[aside_m < TRAINING.off_nest_m] = np.nan
-        labels[(aside_m < TRAINING.on_nest_m) & (np.abs(below_m) < 2 * TRAINING.on_nest_m)] = 1
+
+    def gaps_m(places_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        x_m, y_m, depth_m = places_m.reshape(-1, 3).T
+        return np.hypot(foci[:, :1] - x_m, foci[:, 1:2] - y_m), foci[:, 2:3] * speed_m_per_ns / 2 - depth_m
+
+    labels = np.full(len(foci), Kind.CLUTTER)
+    aside_m, below_m = gaps_m(others_m)
+    labels[((aside_m < TRAINING.on_other_m) & (np.abs(below_m) < TRAINING.on_nest_m)).any(axis=1)] = Kind.OTHER
+    aside_m, below_m = gaps_m(nests_m)
+    labels[(aside_m < TRAINING.off_nest_m).any(axis=1)] = -1
+    within = np.abs(below_m - TRAINING.on_nest_m) < 2 * TRAINING.on_nest_m
+    labels[((aside_m < TRAINING.on_nest_m) & within).any(axis=1)] = Kind.NEST
     return labels
 
 
@@ -40,7 +46,7 @@ def train_network(features: np.ndarray, labels: np.ndarray) -> Parameters:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
 
-    features, labels = features[~np.isnan(labels)], labels[~np.isnan(labels)]
+    features, labels = features[labels >= 0], labels[labels >= 0]
     centre, scale = features.mean(axis=0), np.maximum(features.std(axis=0), 1e-3)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is meant
         networks = [
@@ -54,5 +60,5 @@ def train_network(features: np.ndarray, labels: np.ndarray) -> Parameters:
             for seed in range(TRAINING.networks)
         ]
     hidden = np.hstack([np.vstack([net.coefs_[0], net.intercepts_[0]]) for net in networks])
-    output = np.append([net.coefs_[1] for net in networks], sum(net.intercepts_[1] for net in networks)) / len(networks)
-    return Ranker.untaught(centre, scale, hidden, output).parameters()
+    output = np.vstack([*(net.coefs_[1] for net in networks), sum(net.intercepts_[1] for net in networks)])
+    return Ranker.untaught(centre, scale, hidden, output / len(networks)).parameters()

@@ -25,11 +25,12 @@ _PER_PERIOD = _PER_ROW * ROWS_PER_PERIOD
 
 @dataclass(frozen=True)
 class WhiteningSettings:
-    sharp_power: float = 1.35  # 1 whitens and 2 is the matched filter, which would trust the spectrum too far
+    silence: float = 1e-5  # of a line's largest sample: a line that varies less holds only rounding errors
+    sharp_power: float = 1.3  # 1 whitens and 2 is the matched filter, which would trust the spectrum too far
     plain_power: float = 0.7  # leaves an echo's shape and strength much as they were
     floor: float = 1e-3  # of the mean power: nothing fainter is raised further
-    wavenumber_bins: float = 2.5  # the spectrum is smoothed this much, so that a hyperbola cannot cancel itself
-    frequency_share: float = 0.12  # and by this share of the centre frequency
+    wavenumber_bins: float = 3.0  # the spectrum is smoothed this much, so that a hyperbola cannot cancel itself
+    frequency_share: float = 0.11  # and by this share of the centre frequency
     pass_centre: float = 0.95  # the band where echoes are expected, as a share of the centre frequency
     pass_width: float = 0.65  # in natural logarithms: about an octave each way
     highest: float = 2.8  # times the centre frequency
@@ -71,6 +72,7 @@ def whiten(lines: Sequence[Line], lattice: Lattice) -> Sections:
     ]
     direct = _direct_wave_phase(np.mean([bscan.mean(axis=0) for bscan in bscans], axis=0))
     bscans = [remove_background(bscan) for bscan in bscans]
+    bscans = [bscan * (bscan.max() > WHITENING.silence) for bscan in bscans]
     gain = _time_gain(np.mean([(bscan**2).mean(axis=0) for bscan in bscans], axis=0))
 
     sharp, plain = np.zeros((2, lattice.rows * FINE_PER_ROW, firsts[-1] + counts[-1] + _GAP), np.complex64)
