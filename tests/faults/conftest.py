@@ -30,7 +30,7 @@ class Job:
 
     def start(self, folder, *options):
         command = [sys.executable, "-m", "ichnos", *self.words(folder), *options]
-        return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
     def tables(self, folder):
         if self.name == "cards ingest":

@@ -32,13 +32,13 @@ def culprit(survey, tmp_path, monkeypatch):
 
 def run(job, folder, *options):
     with job.start(folder, *options) as command:
-        _, errors = command.communicate(timeout=300)
-    return command.returncode, errors
+        output, _ = command.communicate(timeout=300)
+    return command.returncode, output
 
 
 def test_the_card_is_refused_the_rest_finish_and_a_later_ingest_takes_it(culprit, ingest_job, cli, tmp_path):
-    status, errors = run(ingest_job, tmp_path, "--workers", "2")
-    assert (status, culprit in errors) == (3, True)
+    status, output = run(ingest_job, tmp_path, "--workers", "2")
+    assert (status, culprit in output) == (3, True)
     cards = ichnos.cards.identify(tmp_path / "archive").cards
     [unreadable] = cards.loc[cards["status"] == "unreadable", "file"]
     assert (unreadable.endswith(culprit), len(cards)) == (True, 12)
@@ -49,6 +49,6 @@ def test_the_card_is_refused_the_rest_finish_and_a_later_ingest_takes_it(culprit
 
 def test_a_small_ingest_that_the_card_ended_finishes_when_run_again(culprit, ingest_job, tmp_path):
     assert run(ingest_job, tmp_path)[0] == 139
-    status, errors = run(ingest_job, tmp_path)
-    assert (status, culprit in errors) == (3, True)
+    status, output = run(ingest_job, tmp_path)
+    assert (status, culprit in output) == (3, True)
     assert ichnos.verify(tmp_path / "archive").cards == 11

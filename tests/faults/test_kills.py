@@ -55,13 +55,14 @@ def strike(job, folder, victim, files, chance):
         time.sleep(chance.uniform(0, 0.02))
         workers = still_running(workers_of(command))
         if command.poll() is not None or (victim == "worker" and not workers):
+            command.kill()
             command.communicate()
             return False
         with contextlib.suppress(psutil.NoSuchProcess):
             (chance.choice(workers) if victim == "worker" else command).kill()
-        _, errors = command.communicate(timeout=300)
+        output, _ = command.communicate(timeout=300)
     if victim == "worker":
-        assert command.returncode == 0, errors
+        assert command.returncode == 0, output
         assert job.tables(folder) == job.expected
     deadline = time.monotonic() + 30
     while still_running(workers):
@@ -87,8 +88,12 @@ def test_a_resumed_run_gives_the_tables_of_an_unbroken_one(number, request, file
         assert cli(*job.words(tmp_path / "unbroken")).status == 0
         files_written[job.name] = files_in(tmp_path) - before
     chance = random.Random(f"{SEED} {number}")
-    folders = (tmp_path / str(attempt) for attempt in range(20))
-    folder = next(folder for folder in folders if strike(job, folder, victim, files_written[job.name], chance))
+    for misses in range(20):  # After each miss, aim earlier.
+        folder = tmp_path / str(misses)
+        if strike(job, folder, victim, max(1, files_written[job.name] >> misses), chance):
+            break
+    else:
+        pytest.fail(f"No {victim} was ever alive to be killed")
 
     if (folder / "archive" / "zarr.json").exists():
         assert ichnos.verify(folder / "archive").damaged == []
@@ -104,10 +109,10 @@ def test_ctrl_c_stops_quietly_and_the_same_command_finishes(ingest_job, options,
         wait_for_files(command, tmp_path, 3)
         workers = workers_of(command)
         command.send_signal(signal.SIGINT)
-        _, errors = command.communicate(timeout=60)
+        output, _ = command.communicate(timeout=60)
     assert command.returncode == 130
-    assert errors.strip().startswith("Stopped.")
-    assert len(errors.strip().splitlines()) == 1
+    assert output.strip().startswith("Stopped.")
+    assert len(output.strip().splitlines()) == 1
     assert not still_running(workers)
     assert cli(*ingest_job.words(tmp_path)).status == 0
     assert ingest_job.tables(tmp_path) == ingest_job.expected

@@ -21,8 +21,8 @@ def test_ingests_of_different_cards_into_a_new_archive_lose_none(archive, scan, 
 def test_the_same_command_twice_at_once_does_the_job_once(job, tmp_path):
     job.prepare(tmp_path)
     with job.start(tmp_path) as first, job.start(tmp_path) as second:
-        errors = [command.communicate(timeout=300)[1] for command in (first, second)]
-    assert (first.returncode, second.returncode) == (0, 0), errors
+        output = [command.communicate(timeout=300)[0] for command in (first, second)]
+    assert (first.returncode, second.returncode) == (0, 0), output
     assert job.tables(tmp_path) == job.expected
     assert ichnos.verify(tmp_path / "archive").damaged == []
 
