@@ -9,10 +9,13 @@ import hashlib
 import os
 import sys
 import threading
+import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
 import platformdirs
+
+_THIS_RUN = uuid.uuid4().hex[:8]  # In a container, every run of a command has the same process id.
 
 
 class CrashNotes:
@@ -28,11 +31,14 @@ class CrashNotes:
             return []
         import psutil
 
-        return [note for note in notes if not psutil.pid_exists(int(note.name.split("-")[1]))]
+        def is_dead(pid: int, run: str) -> bool:
+            return run != _THIS_RUN if pid == os.getpid() else not psutil.pid_exists(pid)
+
+        return [note for note in notes if is_dead(int(note.name.split("-")[1]), note.name.split("-")[2])]
 
     @contextlib.contextmanager
     def under_way(self) -> Iterator[None]:
-        note = self._folder / f"{self._command}-{os.getpid()}-{threading.get_ident()}"
+        note = self._folder / f"{self._command}-{os.getpid()}-{_THIS_RUN}-{threading.get_ident()}"
         with contextlib.suppress(OSError):  # A full or read-only cache must not stop the work.
             self._folder.mkdir(parents=True, exist_ok=True)
             note.touch()

@@ -2,10 +2,12 @@
 
 import os
 import subprocess
+import sys
 import time
 
 import pytest
 
+import ichnos
 from ichnos.cluster.compute import Compute
 from ichnos.cluster.errors import ClusterError
 from ichnos.cluster.runner import Runner
@@ -58,3 +60,29 @@ def test_a_job_that_ends_is_replaced(slurm_file):
 def test_a_wrong_set_up_is_reported_and_not_waited_for(slurm_file, mistake, complaint):
     with Runner(Compute(cluster=slurm_file(**mistake))) as runner, pytest.raises(ClusterError, match=complaint):
         list(run(runner))
+
+
+def test_the_commands_give_the_tables_that_they_give_in_process(slurm_file, survey, cli):
+    file = slurm_file(cores=2)
+    assert cli("cards", "ingest", "there", survey.scans, "--sheet", survey.sheet, "--cluster", file).status == 0
+    there = ichnos.cards.identify("there", cluster=file)
+    ichnos.cards.ingest("here", survey.scans, sheet=survey.sheet)
+    here = ichnos.cards.identify("here")
+    assert there.cards.equals(here.cards)
+    assert there.prints.equals(here.prints)
+
+
+def test_jobs_end_by_themselves_when_the_command_is_killed(slurm_file, tmp_path):
+    script = (
+        "import itertools, sys; from ichnos.cluster.runner import Compute, Runner\n"
+        "for _ in Runner(Compute(cluster=sys.argv[1])).map(sum, itertools.repeat([1]), label='', total=0, seconds=0):\n"
+        "    print(flush=True)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script, slurm_file()], stdout=subprocess.PIPE) as command:
+        assert command.stdout.readline()
+        assert queued(tmp_path) == 1
+        command.kill()
+    deadline = time.monotonic() + 60
+    while queued(tmp_path):
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
