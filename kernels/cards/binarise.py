@@ -27,8 +27,21 @@ class BinariseSettings:
     """Between those limits, an outline lies at this share of the darkest ink nearby."""
     grain_factor: float = 2.0
     """Ink must be this many times darker than the darkest grain of a typical cell."""
+    most_grain: float = 0.45
+    """But never darker than this share of the paper, or dirt everywhere would hide everything."""
+    full_contrast: float = 0.8
+    least_strength: float = 0.5
+    """The contrasts above suit a scan whose darkest ink has the first. A paler scan scales them, down to the second."""
+    ink_pad_mm2: float = 13_000.0
+    """No ink pad is larger, so the darkest level beyond this area is the card's, even if a white lid is brighter."""
     covered_level: float = 0.42
-    """Background this dark, against the card's paper, is ink pad, mud or scanner lid, and can show no print."""
+    """Background this dark, against the card, is ink pad, mud or a black lid, and is not searched."""
+    black_level: float = 0.25
+    """Against the scan's brightest. Even brown card is lighter."""
+    dim_level: float = 0.75
+    """Thresholds are set as if paper were at least this bright. Texture on dim background is then not ink."""
+    step_level: float = 0.62
+    """Where the background falls this far within two cells lies the ragged edge of the ink pad or the card."""
     darkest_paper: int = 45
     """A scan with nothing brighter than this shows no card."""
     most_runs: int = 1_500_000
@@ -39,12 +52,18 @@ SETTINGS = BinariseSettings()
 
 
 class Ink(NamedTuple):
-    """``runs`` has row, start, stop and summed grey. ``paper`` and ``covered`` have a value for each cell."""
+    """``runs`` has row, start, stop and summed grey, and ``paper`` a level for each cell.
+
+    ``strength`` is 1 unless the whole scan is pale. ``covered`` is the share of it too dark to show a print, and
+    ``grain`` the contrast below which ink is lost in the paper's texture.
+    """
 
     runs: np.ndarray
     paper: np.ndarray
-    covered: np.ndarray
     cell_mm: tuple[float, float]
+    strength: float
+    covered: float
+    grain: float
 
 
 def binarise(grey: np.ndarray, pixel_mm: tuple[float, float], adjustments: Sequence[Adjustment] = ()) -> Ink:
@@ -54,38 +73,50 @@ def binarise(grey: np.ndarray, pixel_mm: tuple[float, float], adjustments: Seque
     across, down = (max(1, round(SETTINGS.cell_mm / size)) for size in pixel_mm)
     cell_mm = (across * pixel_mm[0], down * pixel_mm[1])
     means, darkest = cell_levels(grey, down, across)
-    paper, covered = _background(means)
+    wide = _closing(means, SETTINGS.paper_reach)
+    brightest = _quantile(wide, 0.9)
+    if brightest < SETTINGS.darkest_paper:
+        raise CannotFitError("the scan is dark all over, so no print could show; look at the card itself")
+    bright = _quantile(wide, min(SETTINGS.ink_pad_mm2 / (wide.size * cell_mm[0] * cell_mm[1]), 0.5))
+    if bright < SETTINGS.darkest_paper:
+        bright = brightest
+    strength = min(max((1 - int(darkest.min()) / bright) / SETTINGS.full_contrast, SETTINGS.least_strength), 1.0)
+    paper = _paper(means, wide, strength)
+    covered = wide < int(SETTINGS.covered_level * bright)
+    on_edge = _spread(wide, 2, np.minimum) < np.float32(SETTINGS.step_level**strength) * _spread(wide, 2, np.maximum)
+    grain = SETTINGS.grain_factor * _quantile(means - darkest, 0.5)
 
-    grain = np.median((means - darkest)[::3, ::3])
     level = paper.astype(np.float32)
     drop = SETTINGS.edge_share * (level - _spread(darkest, 1, np.minimum))
-    drop = np.maximum(np.minimum(drop, SETTINGS.most_contrast * level), SETTINGS.least_contrast * level)
-    drop = np.maximum(drop, np.float32(SETTINGS.grain_factor * grain))
+    drop = np.minimum(drop, SETTINGS.most_contrast * strength * level)
+    drop = np.maximum(drop, SETTINGS.least_contrast * strength * np.maximum(level, SETTINGS.dim_level * bright))
+    drop = np.maximum(drop, min(grain, SETTINGS.most_grain * bright))
     for area in adjustments:
         columns = slice(max(0, int(area.x0_mm / cell_mm[0])), max(0, int(area.x1_mm / cell_mm[0]) + 1))
         rows = slice(max(0, int(area.y0_mm / cell_mm[1])), max(0, int(area.y1_mm / cell_mm[1]) + 1))
         drop[rows, columns] /= area.sensitivity
     thresholds = np.maximum(level - drop, 0).astype(np.uint8)
-    thresholds *= (darkest < thresholds) & ~covered
+    thresholds *= (darkest < thresholds) & ~(covered | on_edge)
 
     room = min(SETTINGS.most_runs, np.count_nonzero(thresholds) * down * (across + 1) // 2) + grey.shape[1]
     runs = np.empty((room, 4), np.int32)
     count = ink_runs(grey, thresholds, down, across, runs)
     if count < 0:
         raise CannotFitError("the scan is speckled all over; scan it again in grey or colour, without dithering")
-    return Ink(runs[:count], paper, covered, cell_mm)
+    dark = np.count_nonzero(covered | (wide < int(SETTINGS.black_level * brightest))) / wide.size
+    return Ink(runs[:count], paper, cell_mm, strength, dark, grain / bright)
 
 
-def _background(means: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The level that each cell would have without prints, and the cells too dark to show any."""
-    wide, narrow = (_closing(means, reach) for reach in (SETTINGS.paper_reach, SETTINGS.stain_reach))
-    paper = np.where(narrow > np.float32(1 - SETTINGS.stain_contrast) * wide, narrow, wide)
-    sample = np.sort(wide[::4, ::4], axis=None)
-    bright = int(sample[int(0.9 * len(sample))])
-    if bright < SETTINGS.darkest_paper:
-        raise CannotFitError("the scan is dark all over, so no print could show; look at the card itself")
-    covered = _spread(wide, 2, np.minimum) < int(SETTINGS.covered_level * bright)
-    return _spread(paper, 1, np.minimum), covered
+def _paper(means: np.ndarray, wide: np.ndarray, strength: float) -> np.ndarray:
+    """The level that each cell would have without prints. At a stain's outline it is the stain's."""
+    narrow = _closing(means, SETTINGS.stain_reach)
+    stained = narrow > np.float32(1 - SETTINGS.stain_contrast * strength) * wide
+    return _spread(np.where(stained, narrow, wide), 1, np.minimum)
+
+
+def _quantile(cells: np.ndarray, share: float) -> int:
+    sample = np.sort(cells[::3, ::3], axis=None, kind="stable")
+    return int(sample[int(share * len(sample))])
 
 
 def _closing(cells: np.ndarray, reach: int) -> np.ndarray:

@@ -85,8 +85,7 @@ def find_marks(grey: np.ndarray, dpi: tuple[float, float], adjustments: Sequence
     was_cut = np.bincount(lobes["region"].astype(int), minlength=count)[kept] > 0
     blobs = np.concatenate([regions[~was_cut], lobes])
     _check_count(len(blobs))
-    card["covered"] = np.count_nonzero(ink.covered) / ink.covered.size
-    return Marks(blobs, card)
+    return Marks(blobs, card | {"covered": ink.covered, "grain": ink.grain})
 
 
 def _check_count(blobs: int) -> None:
@@ -128,7 +127,7 @@ def _ellipses(sums: np.ndarray, pixel_mm: tuple[float, float], ink: Ink) -> np.n
     cells = np.ravel_multi_index(
         ((y / ink.cell_mm[1]).astype(int), (x / ink.cell_mm[0]).astype(int)), ink.paper.shape, mode="clip"
     )
-    blobs["contrast"] = np.clip(1 - grey / np.maximum(ink.paper.ravel()[cells], 1), 0.05, 1)
+    blobs["contrast"] = np.clip((1 - grey / np.maximum(ink.paper.ravel()[cells], 1)) / ink.strength, 0.05, 1)
     return blobs
 
 

@@ -25,20 +25,20 @@ def letters_beside(
 
 
 @compiled
-def outside(points: np.ndarray, blobs: np.ndarray, origins: np.ndarray, widths: np.ndarray) -> np.ndarray:
+def outside(points: np.ndarray, origins: np.ndarray, reaches: np.ndarray) -> np.ndarray:
     """Whether each blob lies beyond the reach of every print."""
     free = np.ones(len(points), np.bool_)
     for k in range(len(origins)):
         for i in range(len(points)):
             off = points[i] - origins[k]
-            free[i] &= off.real**2 + off.imag**2 > (0.75 * widths[k]) ** 2
+            free[i] &= off.real**2 + off.imag**2 > reaches[k] ** 2
     return free
 
 
 @compiled
-def grouped(blobs: np.ndarray, least: int, breadth: float) -> np.ndarray:
-    """Whether each blob has enough of its size and shade within a print's span, and not all along one line."""
-    found = np.zeros(len(blobs), np.bool_)
+def count_grouped(blobs: np.ndarray, least: int, breadth: float) -> int:
+    """How many blobs have enough of their size and shade within a print's span, and not all along one line."""
+    found = 0
     for i in range(len(blobs)):
         x, y, reach = blobs[i, X], blobs[i, Y], min(max(12 * math.exp(blobs[i, LOG_RADIUS]), 5.0), 25.0)
         count, total, squares, lengths = 0, 0j, 0j, 0.0
@@ -50,16 +50,16 @@ def grouped(blobs: np.ndarray, least: int, breadth: float) -> np.ndarray:
                 count, total, squares, lengths = count + 1, total + off, squares + off * off, lengths + length
         mean = total * (1 / count)
         least_variance = (lengths / count - abs(mean) ** 2 - abs(squares * (1 / count) - mean * mean)) / 2
-        found[i] = count >= least and least_variance > breadth * breadth
+        found += count >= least and least_variance > breadth * breadth
     return found
 
 
 @compiled
-def count_in_step(specks: np.ndarray, step: float) -> int:
-    """How many specks lie midway between two of their nearest few, as the footfalls of an insect do."""
-    count, offsets = 0, np.empty(12, np.complex128)
+def count_in_step(specks: np.ndarray, step: float, foot: float) -> tuple[int, int]:
+    """How many specks lie midway between two of their nearest few, as footfalls do, and how many have one close by."""
+    count, paired, offsets = 0, 0, np.empty(12, np.complex128)
     for i in range(len(specks)):
-        x, y, near, found = specks[i, X], specks[i, Y], 0, False
+        x, y, near, found, close = specks[i, X], specks[i, Y], 0, False, False
         for j in range(first_at(specks, x - step), first_at(specks, x + step)):
             off = complex(specks[j, X] - x, specks[j, Y] - y)
             length = off.real**2 + off.imag**2
@@ -68,6 +68,6 @@ def count_in_step(specks: np.ndarray, step: float) -> int:
                     miss = off + offsets[k]
                     found |= miss.real**2 + miss.imag**2 < 0.3**2 * length
                 offsets[near % len(offsets)] = off
-                near += 1
-        count += found
-    return count
+                near, close = near + 1, close | (length < foot * foot)
+        count, paired = count + found, paired + close
+    return count, paired

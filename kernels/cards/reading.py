@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ichnos.kernels.cards import species
-from ichnos.kernels.cards.animals import Animal, find_animals
-from ichnos.kernels.cards.clutter import Scene, find_leftovers, set_scene
+from ichnos.kernels.cards.animals import Animal, Prints, find_animals
+from ichnos.kernels.cards.clutter import Leftovers, Scene, find_leftovers, set_scene
 from ichnos.kernels.cards.examples import sample_of
 from ichnos.kernels.cards.library import Library
 from ichnos.kernels.cards.matching import Templates, match, tabulate
@@ -52,10 +52,19 @@ def _read_card(marks: Marks, knowledge: Knowledge) -> Reading:
         if _strength(loose) > SETTINGS.loose_share * _strength(sightings):
             sightings = [s._replace(doubt=UNFAMILIAR.format(s.name)) for s in loose]
     claimed = named(sightings)
-    origins = np.concatenate([np.empty(0, complex), *(sighting.animal.prints.origins for sighting in claimed)])
-    arms = np.concatenate([np.empty(0, complex), *(sighting.animal.prints.arms for sighting in claimed)])
-    verdict = decide(sightings, find_leftovers(scene, origins, abs(arms)), marks.card)
+    verdict = decide(sightings, _leftovers(scene, [sighting.animal.prints for sighting in claimed]), marks.card)
     return Reading(verdict, tuple(print_ for sighting in claimed for print_ in _prints(sighting)))
+
+
+def _leftovers(scene: Scene, found: Sequence[Prints]) -> Leftovers:
+    """Doubtful prints explain nothing: a rat's pads can pass for a poor print of a mouse."""
+    origins, widths, pad_radius = [np.empty(0, complex)], [np.empty(0)], 1e-3
+    for prints in found:
+        clear = prints.odds >= min(0, prints.odds.max())
+        origins.append(prints.origins[clear])
+        widths.append(abs(prints.arms[clear]))
+        pad_radius = max(pad_radius, (np.exp(prints.log_radii[clear, 0]) * widths[-1]).mean())
+    return find_leftovers(scene, np.concatenate(origins), np.concatenate(widths), pad_radius)
 
 
 @functools.cache
@@ -75,20 +84,17 @@ def sight(scene: Scene, knowledge: Knowledge) -> list[Sighting]:
     for animal in animals:
         kin = [other for other in animals if other.genus == animal.genus]
         if animal is kin[0]:
-            sightings += _name_kin(kin, knowledge)
+            sightings += _name_kin(kin, knowledge, {other.genus for other in animals if presence(other.evidence) > 0.5})
     return sightings
 
 
-def _name_kin(kin: Sequence[Animal], knowledge: Knowledge) -> list[Sighting]:
+def _name_kin(kin: Sequence[Animal], knowledge: Knowledge, others: set[int]) -> list[Sighting]:
     """Name the animals of one genus. They are taken to be one species, unless one's prints insist otherwise."""
     genera = knowledge.templates.genera
     genus = genera[kin[0].genus]
     present = presence(kin[0].evidence + sum(max(animal.evidence, 0) for animal in kin[1:]))
     sure_genus = float(max(animal.chances[animal.genus] for animal in kin))
-    doubt = ""
-    if sure_genus < SETTINGS.review_below:
-        rival = genera[np.argsort(kin[0].chances)[-2]].name
-        doubt = f"the prints are most like {genus.name}, but could be {rival}"
+    doubt = _genus_doubt(kin, genera, others)
     model = knowledge.models.get(genus_of(genus.name))
     if model is None or knowledge.names.isdisjoint(model.names):
         if genus.name not in knowledge.names:
@@ -105,11 +111,37 @@ def _name_kin(kin: Sequence[Animal], knowledge: Knowledge) -> list[Sighting]:
             sightings.append(sightings[0]._replace(animal=animal))
             continue
         chances = np.exp(odds[i] + support)
+        if genus.name in model.names:  # The genus has no other species to invade with.
+            chances[-1] *= SETTINGS.stranger_above
         chances /= chances.sum()
         name, chance, why = _choose(chances, genus.name, model.names, knowledge.names)
-        familiar = not doubt and present > SETTINGS.review_below and chances[-1] < SETTINGS.stranger_above
+        familiar = (
+            sure_genus > SETTINGS.review_below
+            and present > SETTINGS.review_below
+            and chances[-1] < SETTINGS.stranger_above
+        )
         sightings.append(Sighting(animal, name, present, chance * sure_genus, doubt or why, familiar))
     return sightings
+
+
+def _genus_doubt(kin: Sequence[Animal], genera: Sequence[Genus], present: set[int]) -> str:
+    """Why these animals, or one of their prints, may be of another genus."""
+    genus = genera[kin[0].genus]
+    small = genus.width_mm < SETTINGS.hides_a_rat_mm
+    for animal in kin:
+        for rival, chance in enumerate(animal.chances):
+            # A rival that is on the card anyway changes the verdict only if it takes all of these animals.
+            matters = rival != animal.genus and (animal is kin[0] or (small and rival not in present))
+            least = SETTINGS.larger_rival if small and rival not in present else 1 - SETTINGS.review_below
+            if matters and chance > least:
+                return f"the prints are most like {genus.name}, but could be {genera[rival].name}"
+    if small and present <= {kin[0].genus}:
+        usual_mm = genus.width_mm * np.exp(SETTINGS.oversize_spreads * genus.width_spread)
+        for prints in (animal.prints for animal in kin):
+            sizes_mm = abs(prints.arms) * genus.hind_ratio ** (0.5 - prints.feet // 2)
+            if (sizes_mm[prints.odds > 0] > max(usual_mm, SETTINGS.oversize * kin[0].width_mm)).any():
+                return f"a print is large for {genus.name}, and could be a small rat's"
+    return ""
 
 
 def _species_odds(animal: Animal, genus: Genus, model: species.SpeciesModel) -> np.ndarray:

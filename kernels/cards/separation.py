@@ -24,7 +24,10 @@ class SeparationSettings:
     enough_right_pct: float = 85.0
     folds: int = 30
     """Cards are left out one at a time up to this many, and in this many groups beyond."""
-    temperatures: tuple[float, ...] = (1.0, 1.25, 1.5, 2.0, 3.0)
+    temperatures: tuple[float, ...] = (1.25, 1.5, 2.0, 3.0)
+    """Never 1, since the model takes a print's measures to be independent, and they are not quite."""
+    temperature_cost: float = 4.0
+    """A prior against high temperatures, so that one mislabelled card does not make every answer doubtful."""
 
 
 SETTINGS = SeparationSettings()
@@ -54,7 +57,7 @@ def fit_and_check(examples: Sequence[Example], genus: Genus) -> tuple[SpeciesMod
             left_out |= dict.fromkeys(range(fold, len(examples), SETTINGS.folds), without)
 
     def surprise(temperature: float) -> float:
-        total = 0.0
+        total = SETTINGS.temperature_cost * np.log(temperature)
         for i, without in left_out.items():
             odds = log_odds(summaries[i], genus, replace(without, temperature=temperature))
             total += np.logaddexp.reduce(odds) - odds[model.names.index(names[i])]

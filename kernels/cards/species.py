@@ -19,16 +19,16 @@ from ichnos.kernels.cards.shapes import SLOTS, Genus
 
 @dataclass(frozen=True)
 class SpeciesSettings:
-    kin_places: float = 0.45
+    kin_places: float = 0.4
     kin_radii: float = 0.25
     """How far related species' means lie apart, in standard deviations of one print's noise."""
     least_quirk: float = 0.1
     """An animal's own departure from its species, in the same units. Training raises it where it sees more."""
-    outlier: float = 3.0
+    outlier: float = 2.5
     """A measure is clipped here, since a blob farther out is mostly the wrong blob."""
     width_spread: float = 0.12
     """Of log width within a species, until its cards say otherwise."""
-    stranger_odds: float = -3.0
+    stranger_odds: float = -2.0
     """Log prior odds of an untrained species against one trained one."""
     clear_odds: float = 5.0
     """Prints at lower log odds are too often misread to be measured, unless an animal has no better."""

@@ -7,13 +7,15 @@ import numpy as np
 
 @dataclass(frozen=True)
 class TrackwaySettings:
-    straddle: float = 1.4
+    straddle: float = 1.6
     """From the line of left feet to the line of right feet, in print widths."""
     wander: float = 0.35
     drift: float = 0.15
     """A foot strays from its line by ``wander`` widths, and the line by ``drift`` for each width travelled."""
     reach: float = 4.0
     """In widths. Prints farther apart say little of each other."""
+    toe_out: float = 2.0
+    """Feet point a little outwards: the log odds of a right foot, per radian that it turns right of the trackway."""
     strangers: float = 0.3
     """The share of neighbours that belong to another crossing."""
 
@@ -31,6 +33,7 @@ def right_odds(origins: np.ndarray, arms: np.ndarray, width_mm: float, from_shap
     apart = (origins - origins[:, None]) / width_mm
     together = ((headings * headings[:, None].conj()).real > 0.3) / (1 + (abs(apart) / SETTINGS.reach) ** 4)
     travel = together @ headings
+    from_shape = from_shape + SETTINGS.toe_out * np.clip(np.angle(headings * travel.conj()), -0.5, 0.5)
     travel = travel + travel[:, None]
     apart *= travel.conj() / (abs(travel) + 1e-9)
     np.fill_diagonal(together, 0)

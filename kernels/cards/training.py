@@ -111,8 +111,17 @@ def _settle(
             best = max(animals, key=lambda animal: animal.evidence, default=None)
             samples.append(sample_of(best.prints, SPECIES.clear_odds) if best else _NO_PRINTS)
             evidence += best.evidence if best else 0
+        if np.array_equal(plan.fore.places, plan.hind.places):
+            samples = [_hind_by_size(sample, plan.hind_ratio) for sample in samples]
         genus = _average(plan, samples)
     return samples, evidence
+
+
+def _hind_by_size(sample: Sample, hind_ratio: float) -> Sample:
+    """Where the rough shapes are alike, they would drift apart on any accident. Size is the one known difference."""
+    if not len(sample.hind):
+        return sample
+    return sample._replace(hind=(sample.log_widths > np.median(sample.log_widths)) == (hind_ratio > 1))
 
 
 _NO_PRINTS = Sample(np.empty(0, bool), np.empty(0), np.empty((0, 10), complex), np.empty((0, 10)))
@@ -209,7 +218,9 @@ def _build(examples: Sequence[Example], plans: dict[str, Genus], asked: Sequence
     genera, models, rows = [], {}, []
     for name, plan in plans.items():
         own = [example for example in examples if genus_of(example.species) == name]
-        genera.append(_average(plan, [example.sample for example in own]) if own else plan)
+        # An untrained genus borrows from those with the same feet, whose closer fit would otherwise take its prints.
+        kin = own or [example for example in examples if plans[genus_of(example.species)].fore is plan.fore]
+        genera.append(_average(plan, [example.sample for example in kin]) if kin else plan)
         if named := [example for example in own if example.species != name]:
             model, checked = fit_and_check(named, genera[-1])
             models[name], rows = model.to_dict(), rows + checked

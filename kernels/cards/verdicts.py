@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from ichnos.kernels.cards.animals import Animal
 from ichnos.kernels.cards.clutter import Leftovers
-from ichnos.kernels.cards.records import Verdict
+from ichnos.kernels.cards.records import Status, Verdict
+from ichnos.kernels.cards.shapes import genus_of
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,14 @@ class VerdictSettings:
     larger: float = 1.25
     smallest_mm: float = 7.5
     """But any hint of an animal this much larger than those named, or than a mouse, goes to review: it may be a rat."""
+    larger_rival: float = 0.04
+    """So does this chance that a mouse-sized animal is a small rat."""
+    oversize_spreads: float = 2.2
+    oversize: float = 1.15
+    """And a clear print this far above both its genus's usual size and its companions'."""
     name_above: float = 0.5
     review_below: float = 0.9
-    stranger_above: float = 0.04
+    stranger_above: float = 0.06
     """A new invader is rare and costly, so even this chance of an untrained species goes to review."""
     loose_share: float = 0.85
     """Learnt shapes explain prints like their own far better than the published shapes do. Where the published reach
@@ -34,15 +40,28 @@ class VerdictSettings:
     """A second animal with less evidence is mostly the first one's misshapen prints, and takes its name."""
     known_animal_odds: float = 2.5
     """What a print's log odds gain from its animal being known to have crossed the card."""
-    tracked_blobs: int = 4
+    tracked_pads: int = 4
     tracked_scrawls: int = 4
     tracked_specks_cm2: float = 3.0
-    """This many grouped blobs, lone bent strokes, or specks to the cm², are tracks of something."""
-    overprinted_blobs: int = 150
-    """With so many pads outside any print, another animal's prints could hide among them."""
+    tracked_ink: float = 0.04
+    """So many grouped pads, bands with bent strokes or specks to the cm², or this share of ink, are tracks."""
+    spare_pads: float = 6.0
+    """With more unexplained pads than this for each print, most of the tracks are not the named animal's."""
+    hides_a_rat_mm: float = 10.5
+    large_pads: int = 6
+    """Among prints narrower than the first, one group of large pads goes to review. Among wider, it takes this many."""
+    most_confidence: float = 0.995
+    """For what the model leaves out."""
+    overprinted_pads: int = 150
+    overprinted_ink: float = 0.2
+    """With so many pads outside any print, or this share of the paper inked, another animal's prints could hide."""
+    more_if_large: float = 2.0
+    """Where a rat or larger animal is named anyway, less is at stake, and it takes this many times as much."""
     most_covered: float = 0.6
     """An ink pad takes a third of a card at most. A card darker than this is muddy, soaked or inked all over."""
-    least_clear_cm2: float = 20.0
+    most_grain: float = 0.3
+    """The contrast of a faint print."""
+    least_clear_mm2: float = 2000.0
     """Less paper than this could lie between one footfall and the next."""
 
 
@@ -73,44 +92,57 @@ def decide(sightings: Sequence[Sighting], leftovers: Leftovers, card: dict[str, 
     faint = {sighting.name: sighting for sighting in sightings if sighting.presence <= SETTINGS.name_above}
     confidence = math.prod(sighting.presence * sighting.chance for sighting in claimed.values())
     confidence *= math.prod(1 - sighting.presence for sighting in faint.values())
+    clear_mm2 = card["width_mm"] * card["height_mm"] * (1 - card["covered"])
 
-    reasons = [sighting.doubt for sighting in claimed.values() if sighting.doubt]
+    reasons = [sighting.doubt for sighting in named(sightings) if sighting.doubt]
     reasons += [f"few clear prints of {name}" for name, s in claimed.items() if s.presence < SETTINGS.review_below]
     widest_mm = max((sighting.animal.width_mm for sighting in named(sightings)), default=SETTINGS.smallest_mm)
     reasons += [
-        f"possible prints of {name}"
+        f"possible prints of {genus_of(name)}"
         for name, sighting in faint.items()
         if sighting.presence > SETTINGS.mention_above or sighting.animal.width_mm > SETTINGS.larger * widest_mm
     ]
-    clear_cm2 = card["width_mm"] * card["height_mm"] * (1 - card["covered"]) / 100
-    spoilt = card["covered"] > SETTINGS.most_covered
-    if spoilt:
-        reasons.append("most of the card is too dark to show prints")
-
+    status: Status = "identified" if claimed else "unidentified" if reasons else "blank"
     if claimed:
-        reasons += _unexplained(leftovers, list(claimed.values()))
-        return Verdict(
-            "identified", tuple(sorted(claimed)), confidence, bool(reasons), "; ".join(reasons), leftovers.insects
-        )
-    tracked = (
-        len(leftovers.points) >= SETTINGS.tracked_blobs
+        reasons += _what_else(leftovers, named(sightings), clear_mm2)
+    elif _is_tracked(leftovers, clear_mm2):
+        busy = leftovers.pads >= SETTINGS.overprinted_pads
+        reasons.append("too overprinted to name the animal" if busy else "marks that match no animal in the library")
+        status = "unidentified"
+
+    if card["covered"] > SETTINGS.most_covered:
+        reasons.append("most of the card is too dark to show prints")
+    elif card["grain"] > SETTINGS.most_grain:
+        reasons.append("the card is too dirty or the scan too grainy to show faint prints")
+    elif clear_mm2 < SETTINGS.least_clear_mm2:
+        reasons.append("the scan shows too little card to judge; check its resolution")
+    if status == "blank" and reasons:
+        status = "unreadable"
+    confidence = SETTINGS.most_confidence * confidence if status in ("identified", "blank") else 0.0
+    reason = "; ".join(dict.fromkeys(reasons))
+    return Verdict(status, tuple(sorted(claimed)), confidence, bool(reasons), reason, leftovers.insects)
+
+
+def _is_tracked(leftovers: Leftovers, clear_mm2: float) -> bool:
+    return (
+        leftovers.pads >= SETTINGS.tracked_pads
         or leftovers.scrawls >= SETTINGS.tracked_scrawls
-        or leftovers.specks > SETTINGS.tracked_specks_cm2 * clear_cm2
+        or leftovers.specks > SETTINGS.tracked_specks_cm2 * clear_mm2 / 100
+        or leftovers.ink_mm2 > SETTINGS.tracked_ink * clear_mm2
     )
-    if tracked:
-        busy = len(leftovers.points) >= SETTINGS.overprinted_blobs
-        reasons.append("too overprinted to name the animal" if busy else "tracks that match no animal in the library")
-    elif spoilt:
-        return Verdict("unreadable", (), 0.0, True, "; ".join(reasons), leftovers.insects)
-    elif not reasons and clear_cm2 < SETTINGS.least_clear_cm2:
-        return Verdict("unreadable", (), 0.0, True, "the scan shows too little card; check its resolution")
-    if reasons:
-        return Verdict("unidentified", (), 0.0, True, "; ".join(reasons), leftovers.insects)
-    return Verdict("blank", (), 0.99 * confidence, False, "", leftovers.insects)
 
 
-def _unexplained(leftovers: Leftovers, claimed: Sequence[Sighting]) -> list[str]:
+def _what_else(leftovers: Leftovers, claimed: Sequence[Sighting], clear_mm2: float) -> list[str]:
     """What else may have crossed a card whose animals are named."""
-    if len(leftovers.points) >= SETTINGS.overprinted_blobs:
+    prints = sum(len(sighting.animal.prints.odds) for sighting in claimed)
+    small = max(sighting.animal.width_mm for sighting in claimed) < SETTINGS.hides_a_rat_mm
+    crowding = max(leftovers.pads / SETTINGS.overprinted_pads, leftovers.ink_mm2 / clear_mm2 / SETTINGS.overprinted_ink)
+    if crowding > (1 if small else SETTINGS.more_if_large):
         return ["heavily overprinted, so another animal's prints could be hidden"]
+    if leftovers.pads > SETTINGS.spare_pads * (prints + 2):
+        return ["many of the marks match no animal in the library"]
+    if leftovers.large_pads and small:
+        return ["some marks are too large for the animal named, and could be a rat's"]
+    if leftovers.large_pads > SETTINGS.large_pads + prints / 2:
+        return ["some marks are too large for the animal named"]
     return []
