@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import TypedDict, Unpack
 
 from ichnos.cluster.compute import Compute
+from ichnos.cluster.errors import ClusterError
 from ichnos.cluster.progress import progress_bars
 from ichnos.cluster.runner import Runner
+from ichnos.kernels.errors import CannotFitError
 from ichnos.storage.archive import Archive, Location
+from ichnos.storage.errors import IchnosError
 
 AnyPath = str | os.PathLike[str]
 AnyArchive = Archive | Location
@@ -36,10 +39,13 @@ def open_archive(archive: AnyArchive, *, create: bool = False) -> Archive:
 def open_runner(**where: Unpack[Where]) -> Iterator[Runner]:
     if unknown := where.keys() - Where.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    with ExitStack() as stack:
-        progress = where.get("progress") or stack.enter_context(progress_bars())
-        cluster = Path(file) if (file := where.get("cluster")) else None
-        yield stack.enter_context(Runner(Compute(where.get("workers"), where.get("scheduler"), cluster, progress)))
+    try:
+        with ExitStack() as stack:
+            progress = where.get("progress") or stack.enter_context(progress_bars())
+            cluster = Path(file) if (file := where.get("cluster")) else None
+            yield stack.enter_context(Runner(Compute(where.get("workers"), where.get("scheduler"), cluster, progress)))
+    except (ClusterError, CannotFitError) as error:  # those layers may not import it, but callers need one to catch
+        raise IchnosError(str(error)) from error
 
 
 def signature(by: str | None) -> str:

@@ -6,6 +6,9 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 
+CRASHES = "reading it crashes, or needs more memory than there is"
+"""The cause given for an item that kills its worker."""
+
 
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     remaining = iter(items)

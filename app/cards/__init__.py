@@ -22,5 +22,7 @@ __getattr__, __dir__, __all__ = lazy_names(
         "import_templates": "ichnos.cards.training",
         "insects": "ichnos.cards.insect_tracks",
         "diff": "ichnos.cards.identification",
+        "TallyRules": "ichnos.flows.cards.tally",
+        "IndexRules": "ichnos.kernels.cards.tracking_index",
     }
 )

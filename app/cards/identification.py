@@ -12,7 +12,6 @@ from ichnos.flows.cards import identify as identifying
 from ichnos.flows.cards.identify import PRINT_COLUMNS, Identification
 from ichnos.flows.cards.libraries import AnyLibrary, choose_library
 from ichnos.flows.cards.tally import TallyRules
-from ichnos.kernels.cards.tracking_index import IndexRules
 from ichnos.opening import AnyArchive, AnyPath, Where, open_archive, open_runner
 from ichnos.storage.results import results_folder
 from ichnos.storage.sheets.writing import CsvWriter, write_csv
@@ -29,7 +28,7 @@ def identify(
     islands: Names = (),
     since: Day = None,
     until: Day = None,
-    disturbed_deduction: float = IndexRules.disturbed_deduction,
+    rules: TallyRules | None = None,
     **where: Unpack[Where],
 ) -> Identification:
     """Say which species is on which island. The result's ``cards``, ``prints`` and ``islands`` are pandas tables.
@@ -38,7 +37,6 @@ def identify(
     and the report are written to that folder too.
     """
     opened = open_archive(archive)
-    rules = TallyRules(IndexRules(disturbed_deduction=disturbed_deduction))
     with open_runner(**where) as runner:
         found = identifying.identify(
             opened, runner, choose_library(opened, library), method, selection(islands, since, until), rules

@@ -56,12 +56,15 @@ def ingest(archive: str, scans: tuple[Path, ...], compute: dict[str, Any], **opt
     help="What a disturbed tunnel takes off its line's available tunnels. By default 0.5.",
 )
 @compute_options
-def identify(archive: str, out: Path, compute: dict[str, Any], **options: Any) -> None:
+def identify(
+    archive: str, out: Path, disturbed_deduction: float | None, compute: dict[str, Any], **options: Any
+) -> None:
     """Name the species on each card, and tally each island and survey."""
     from ichnos.cli.card_summary import say_identification
 
-    given = {name: value for name, value in options.items() if value is not None}
-    found = ichnos.cards.identify(archive, out, **given, **compute)
+    if disturbed_deduction is not None:
+        options["rules"] = ichnos.cards.TallyRules(ichnos.cards.IndexRules(disturbed_deduction))
+    found = ichnos.cards.identify(archive, out, **options, **compute)
     say_identification(found)
     say(f"Wrote {out / 'report.html'}, with cards.csv, prints.csv, islands.csv and alerts.csv beside it.")
     finish("serve", archive, refused=found.refused)

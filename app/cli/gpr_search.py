@@ -39,7 +39,7 @@ def locate(archive: str, out: Path, compute: dict[str, Any], **options: Any) -> 
     from ichnos import gpr
 
     search = gpr.locate(archive, out, **options, **compute)
-    _say_search(search)
+    say_search(search)
     say(f"Open {out / 'report.html'}. Beside it are dig-sheet.html, to print, nests.csv and grids.csv.")
     _suggest_a_dig(archive, search, options)
 
@@ -71,7 +71,7 @@ def dig(archive: str, grid: str, x_m: float, y_m: float, feet: bool, compute: di
     dug = search.maps[0].grid
     held = "a nest" if options["found"] == "nest" else "an empty hole"
     say(f"Recorded {held} on grid {dug.label} at x {x_m:.2f} m, y {y_m:.2f} m, as dig {dig_id(dug.id, x_m, y_m)}.")
-    _say_search(search)
+    say_search(search)
     again = repeated(method=options["method"], depth_m=options["depth_m"])
     finish("gpr", "locate", archive, "--out", "results", *again, refused=search.refused)
 
@@ -164,7 +164,7 @@ def export(archive: str, out: Path, compute: dict[str, Any], **options: Any) -> 
     finish(refused=done.refused)
 
 
-def _say_search(search: "NestSearch") -> None:
+def say_search(search: "NestSearch") -> None:
     from ichnos.kernels.gpr.scores import FOOT_M
     from ichnos.reports.plans import shown_spots
 

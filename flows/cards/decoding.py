@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ichnos.flows.batching import CRASHES
 from ichnos.flows.cards.marks import find_marks, save_marks
 from ichnos.flows.cards.plan import ANY_PAGE
 from ichnos.kernels.cards.records import Marks
@@ -79,4 +80,4 @@ def decode(store: Store, jobs: Sequence[Job]) -> list[Decoded]:
 
 
 def crashed(job: Job) -> list[Decoded]:
-    return [Decoded(job.file, [{"page": 1, "problem": "reading it crashes, or needs more memory than there is"}])]
+    return [Decoded(job.file, [{"page": 1, "problem": CRASHES}])]

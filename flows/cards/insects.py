@@ -12,7 +12,7 @@ import pandas as pd
 from PIL import Image
 
 from ichnos.cluster.runner import Runner
-from ichnos.flows.batching import batched
+from ichnos.flows.batching import CRASHES, batched
 from ichnos.flows.cards.catalogue import Selection, file_and_page, scans_of, select_cards
 from ichnos.kernels.errors import CannotFitError
 from ichnos.kernels.insects.methods import METHODS
@@ -86,7 +86,7 @@ def find_insects(
         label="Segmenting insect tracks",
         total=len(scans),
         seconds=sum(_SECONDS_A_CARD + scan.height * scan.width * _SECONDS_A_PIXEL for scan in scans.values()),
-        crashed=lambda scan: {scan.card_id: _Found(problem="reading it crashes, or needs more memory than there is")},
+        crashed=lambda scan: {scan.card_id: _Found(problem=CRASHES)},
     ):
         found |= some
 

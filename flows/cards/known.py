@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 import pandas as pd
 
 from ichnos.cluster.runner import Runner
-from ichnos.flows.batching import batched
+from ichnos.flows.batching import CRASHES, batched
 from ichnos.flows.cards.catalogue import Selection, file_and_page, scans_of, select_cards
 from ichnos.flows.cards.decisions import with_reviews
 from ichnos.flows.cards.marks import load_marks
@@ -68,7 +68,7 @@ def with_marks(
         label="Finding marks",
         total=len(scans),
         seconds=len(scans) * _SECONDS_A_CARD,
-        crashed=lambda scan: {scan.card_id: "reading it crashes, or needs more memory than there is"},
+        crashed=lambda scan: {scan.card_id: CRASHES},
     ):
         problems |= some
     bad = cards["card_id"].isin(list(problems))

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ichnos.cluster.runner import Runner
+from ichnos.flows.batching import CRASHES
 from ichnos.flows.cards.catalogue import scans_of
 from ichnos.flows.cards.marks import Damage, load_marks
 from ichnos.kernels.cards.library import Library
@@ -91,7 +92,7 @@ def read_cards(snapshot: Snapshot, runner: Runner, cards: pd.DataFrame, method: 
         label="Matching prints",
         total=total,
         seconds=total * _SECONDS_A_CARD[method],
-        crashed=lambda placed: _Done([], {placed[0]: "reading it crashes, or needs more memory than there is"}, 0),
+        crashed=lambda placed: _Done([], {placed[0]: CRASHES}, 0),
     ):
         gathered += [(piece, piece.load(store).select(VERDICT.names)) for piece in done.pieces]
         failures |= done.failures

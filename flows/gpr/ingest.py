@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from ichnos.cluster.runner import Runner
+from ichnos.flows.batching import CRASHES
 from ichnos.flows.gpr.admission import Admission, admit_digs, admit_lines
 from ichnos.flows.gpr.geometry import check_grid, check_line
 from ichnos.flows.gpr.grids import ends_of, name_of
@@ -82,7 +83,7 @@ def ingest(
         label="Reading lines",
         total=sum(map(len, batches)),
         seconds=seconds,
-        crashed=lambda line: _Read(refused=[Refusal(line["file"], "reading it crashed a worker")]),
+        crashed=lambda line: _Read(refused=[Refusal(line["file"], CRASHES)]),
     ):
         read.lines += piece.lines
         read.refused += piece.refused

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ichnos.flows.batching import CRASHES
 from ichnos.flows.gpr.grids import Grid
 from ichnos.kernels.errors import CannotFitError
 from ichnos.kernels.gpr.methods import METHODS
@@ -116,5 +117,5 @@ def depth_override(depth_m: tuple[float, float] | None) -> DepthBand | None:
     return band
 
 
-def refusal(grid: Grid, cause: object = "it crashed a worker, or needs more memory than there is") -> Refusal:
+def refusal(grid: Grid, cause: object = CRASHES) -> Refusal:
     return Refusal(f"grid {grid.label}", str(cause))
