@@ -14,6 +14,8 @@ from ichnos.kernels.errors import CannotFitError
 class BinariseSettings:
     cell_mm: float = 1.0
     """About a mouse's toe, so that a threshold follows one print's ink and a stain's outline."""
+    cell_samples: int = 5
+    """A cell's levels come from at least this many rows and columns, which no pad can fall between."""
     paper_reach: int = 9
     """In cells. Anything dark that holds a square of twice this is background: no pad is so large."""
     stain_reach: int = 2
@@ -25,7 +27,7 @@ class BinariseSettings:
     """The threshold never asks for more, so that a faint toe survives beside heavy ink."""
     edge_share: float = 0.45
     """Between those limits, an outline lies at this share of the darkest ink nearby."""
-    grain_factor: float = 2.0
+    grain_factor: float = 2.3
     """Ink must be this many times darker than the darkest grain of a typical cell."""
     most_grain: float = 0.45
     """But never darker than this share of the paper, or dirt everywhere would hide everything."""
@@ -42,7 +44,7 @@ class BinariseSettings:
     """Thresholds are set as if paper were at least this bright. Texture on dim background is then not ink."""
     step_level: float = 0.62
     """Where the background falls this far within two cells lies the ragged edge of the ink pad or the card."""
-    darkest_paper: int = 45
+    darkest_paper: int = 60
     """A scan with nothing brighter than this shows no card."""
     most_runs: int = 1_500_000
     """Fifty times what a heavily overprinted card has."""
@@ -72,7 +74,7 @@ def binarise(grey: np.ndarray, pixel_mm: tuple[float, float], adjustments: Seque
 
     across, down = (max(1, round(SETTINGS.cell_mm / size)) for size in pixel_mm)
     cell_mm = (across * pixel_mm[0], down * pixel_mm[1])
-    means, darkest = cell_levels(grey, down, across)
+    means, darkest = cell_levels(grey, down, across, max(1, min(down, across) // SETTINGS.cell_samples))
     wide = _closing(means, SETTINGS.paper_reach)
     brightest = _quantile(wide, 0.9)
     if brightest < SETTINGS.darkest_paper:
@@ -136,4 +138,4 @@ def _spread(cells: np.ndarray, reach: int, pick: np.ufunc) -> np.ndarray:
             step = min(span, 2 * reach + 1 - span)
             flat = pick(flat[: -step * unit], flat[step * unit :])
             span += step
-    return flat[: height * stride].reshape(height, stride)[:, :width]
+    return flat[: height * stride].reshape(height, stride)[:, :width].copy()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ichnos.kernels.cards.binarise import Ink, binarise
+from ichnos.kernels.cards.lobes import cut_lobes
 from ichnos.kernels.cards.records import Adjustment, Marks
 from ichnos.kernels.errors import CannotFitError
 
@@ -17,6 +18,7 @@ BLOB = np.dtype(
 )
 """``contrast`` is the share of the paper's light that the ink absorbs. Lobes cut from one patch of ink share a
 ``region``. ``stroke`` is 1 for all of a region's lines together: writing, a fold, a tail drag or a long toe."""
+_ROW = np.dtype((np.void, BLOB.itemsize))
 
 
 @dataclass(frozen=True)
@@ -33,19 +35,9 @@ class BlobSettings:
     """A region that fills this much of its moments' ellipse is one pad. Two touching discs fill 0.89."""
     longest_pad: float = 3.5
     """Length over width. A smeared toe is shorter, and a stroke longer."""
-    least_lobe_mm: float = 0.22
-    """The radius of the smallest lobe. Ragged edges make smaller ones."""
-    lobe_apart: float = 1.0
-    lobe_jut: float = 1.75
-    """A lobe's centre and far rim lie at least these many radii from the centre of any wider lobe."""
-    stroke_discs: int = 5
-    """A line is at least this many discs of one width with no neck between. Three toes in a row are fewer."""
-    stroke_spread: float = 0.3
-    """Or it is more discs than that whose radii vary by less than this share, as pads' never do."""
-    hairline_mm: float = 1.0
-    """In a region too long to be a pad, anything narrower than this is line."""
-    widest_stroke_mm: float = 3.0
-    """A marker pen, or a rat's tail."""
+    border_mm: float = 80.0
+    border_slenderness: float = 25.0
+    """A region this long, and this many times longer than wide, is the card's edge or a fold, and is not cut."""
     most_blobs: int = 20_000
     """Ten times what a heavily overprinted card has."""
 
@@ -71,21 +63,28 @@ def find_marks(grey: np.ndarray, dpi: tuple[float, float], adjustments: Sequence
     _check_count(len(kept))
     regions = _ellipses(sums[kept], pixel_mm, ink)
     regions["region"] = kept
-    regions["stroke"] = regions["major_mm"] > SETTINGS.longest_pad * regions["minor_mm"]
+    merged, long = np.zeros((2, count), bool)
+    merged[kept], long[kept] = _worth_cutting(regions)
 
-    fill = regions["area_mm2"] / (np.pi / 4 * regions["major_mm"] * regions["minor_mm"])
-    merged = np.zeros(count, bool)
-    merged[kept] = (regions["area_mm2"] > SETTINGS.least_split_mm2) & (
-        (fill < SETTINGS.ellipse_fill) | (regions["stroke"] > 0)
-    )
-    thin = np.zeros(count, bool)
-    thin[kept] = regions["stroke"] > 0
-    lobes, lines_only = _lobes(grey, pixel_mm, ink, labels, merged, thin)
-    regions["stroke"][np.searchsorted(kept, lines_only)] = 1
-    was_cut = np.bincount(lobes["region"].astype(int), minlength=count)[kept] > 0
-    blobs = np.concatenate([regions[~was_cut], lobes])
+    lobes = cut_lobes(grey, pixel_mm, ink.runs, labels, merged, long)
+    pieces = _ellipses(lobes.moments, lobes.point_mm, ink)
+    pieces["region"], pieces["stroke"] = lobes.regions, lobes.is_line
+    long[lobes.lines_only] = True
+    regions["stroke"] = long[kept]
+    whole = np.bincount(lobes.regions, minlength=count)[kept] == 0
+    # As bytes: numpy copies structured rows field by field.
+    blobs = np.concatenate([regions.view(_ROW)[whole], pieces.view(_ROW)]).view(BLOB)
     _check_count(len(blobs))
     return Marks(blobs, card | {"covered": ink.covered, "grain": ink.grain})
+
+
+def _worth_cutting(regions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which regions may hold several pads, and which are too long to be one."""
+    major, minor, area = regions["major_mm"], regions["minor_mm"], regions["area_mm2"]
+    long = major > SETTINGS.longest_pad * minor
+    lumpy = area < SETTINGS.ellipse_fill * np.pi / 4 * major * minor
+    border = (major > SETTINGS.border_mm) & (major > SETTINGS.border_slenderness * minor)
+    return (area > SETTINGS.least_split_mm2) & (lumpy | long) & ~border, long
 
 
 def _check_count(blobs: int) -> None:
@@ -129,51 +128,3 @@ def _ellipses(sums: np.ndarray, pixel_mm: tuple[float, float], ink: Ink) -> np.n
     )
     blobs["contrast"] = np.clip((1 - grey / np.maximum(ink.paper.ravel()[cells], 1)) / ink.strength, 0.05, 1)
     return blobs
-
-
-def _lobes(
-    grey: np.ndarray, pixel_mm: tuple[float, float], ink: Ink, labels: np.ndarray, merged: np.ndarray, thin: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Cover each merged region with inscribed discs, widest first.
-
-    Returns the lobes of the regions that take several discs, and the regions that are nothing but lines.
-    Unlike a watershed, this parts pads that overlap too far to leave a neck. Halving the resolution closes
-    the pinholes of dry ink.
-    """
-    from ichnos.kernels.cards import lobe_loops as loops
-
-    shift = int(max(pixel_mm) < 0.11)
-    point_mm = (pixel_mm[0] * 2**shift, pixel_mm[1] * 2**shift)
-    stride, aspect = (grey.shape[1] >> shift) + 3, pixel_mm[0] / pixel_mm[1]
-    canvas = np.zeros(((grey.shape[0] >> shift) + 3) * stride, np.uint8)
-    keys = np.sort(loops.paint(ink.runs, labels, merged, shift, stride, canvas))
-    canvas[:] = 0
-    loops.chamfer(keys, stride, aspect, canvas)
-    centres = np.sort(loops.ridge(keys, stride, canvas, loops.DEPTH_UNITS * SETTINGS.least_lobe_mm / point_mm[1]))
-    discs = loops.choose_discs(centres, stride, aspect, canvas, SETTINGS.lobe_apart, SETTINGS.lobe_jut)
-
-    region, radius = discs[:, 0].astype(int), discs[:, 3]
-    chained = loops.chain_lengths(discs, stride, aspect, canvas) >= SETTINGS.stroke_discs
-    narrow = radius * point_mm[1] < SETTINGS.widest_stroke_mm / 2
-    chained &= narrow
-    several, in_chains = np.bincount(region)[region], np.bincount(region, chained)[region]
-    line_radius = np.bincount(region, chained * radius)[region] / np.maximum(in_chains, 1)
-    # The bends and ends of a line are little wider than the rest of it.
-    stroke = chained | ((in_chains >= 0.35 * several) & (radius < 1.5 * line_radius))
-    spread = np.bincount(region, radius**2)[region] * several / np.bincount(region, radius)[region] ** 2 - 1
-    stroke |= (
-        (several > SETTINGS.stroke_discs + 1)
-        & (spread < np.minimum(0.03 * several, SETTINGS.stroke_spread) ** 2)
-        & narrow
-    )
-    stroke |= thin[region] & (radius * point_mm[1] < SETTINGS.hairline_mm / 2)
-    strokes = np.bincount(region, stroke)[region]
-    cut = (several > 1) & (strokes < several)
-    discs, lines_only, region, stroke = discs[cut], region[strokes == several], region[cut], stroke[cut]
-
-    sums = loops.lobe_moments(keys, discs, stride, aspect, grey, shift)
-    lines, starts = np.unique(region[stroke], return_index=True)
-    lobes = _ellipses(np.concatenate([sums[~stroke], np.add.reduceat(sums[stroke], starts)]), point_mm, ink)
-    lobes["region"] = np.concatenate([region[~stroke], lines])
-    lobes["stroke"][len(lobes) - len(lines) :] = 1
-    return lobes, lines_only

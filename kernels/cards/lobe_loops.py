@@ -34,11 +34,13 @@ def paint(
                 and 0 < runs[after, 1] - stop <= 2 * half + 1
             ):
                 stop = runs[after, 1]  # A pinhole would make a pad look like a ring of small ones.
-            for x in range(runs[i, 1], stop):
-                place = np.uint64(row + (x >> shift))
-                canvas[place] += 1
-                keys[count] = region + np.int64(place)
-                count += canvas[place] == half
+            start = runs[i, 1]
+            for x in range(start >> shift, (stop - 1 >> shift) + 1):
+                place = np.uint64(row + x)
+                before = canvas[place]
+                canvas[place] = now = before + min(stop, x + 1 << shift) - max(start, x << shift)
+                keys[np.uint64(count)] = region + np.int64(place)
+                count += (before < half) & (now >= half)
     return keys[:count]
 
 

@@ -35,29 +35,28 @@ def shrink(grey: np.ndarray, down: int, across: int) -> np.ndarray:
 
 
 @compiled
-def cell_levels(grey: np.ndarray, down: int, across: int) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and the darkest value of each cell."""
+def cell_levels(grey: np.ndarray, down: int, across: int, step: int) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the darkest value of each cell, from every ``step``-th row and column."""
     height, width = grey.shape
     means = np.empty(((height + down - 1) // down, (width + across - 1) // across), np.uint8)
     darkest = np.empty_like(means)
     sums, lows = np.empty(width, np.uint16), np.empty(width, np.uint8)
     for band in range(means.shape[0]):
-        top, bottom = band * down, min((band + 1) * down, height)
         sums[:] = 0
         lows[:] = 255
-        for y in range(top, bottom):
-            row = grey[y]
+        rows = 0
+        for y in range(band * down, min((band + 1) * down, height), step):
+            rows += 1
             for x in range(width):
-                sums[x] += row[x]
-                lows[x] = min(lows[x], row[x])
+                sums[x] += grey[y, x]
+                lows[x] = min(lows[x], grey[y, x])
         for cell in range(means.shape[1]):
-            left, right = cell * across, min((cell + 1) * across, width)
-            total, low = 0, 255
-            for column in range(np.uint64(left), np.uint64(right)):
-                total += sums[column]
-                low = min(low, lows[column])
-            means[band, cell] = int(total / ((bottom - top) * (right - left)) + 0.5)
-            darkest[band, cell] = low
+            x, right = cell * across, min((cell + 1) * across, width)
+            total, low, pixels = 0, 255, 0
+            while x < right:
+                total, low = total + sums[np.uint64(x)], min(low, lows[np.uint64(x)])
+                x, pixels = x + step, pixels + rows
+            means[band, cell], darkest[band, cell] = int(np.float32(total) / np.float32(pixels) + 0.5), low
     return means, darkest
 
 
@@ -68,28 +67,36 @@ def ink_runs(grey: np.ndarray, thresholds: np.ndarray, down: int, across: int, r
     Cells whose threshold is zero are not visited. Returns the number of runs, or -1 if they do not fit.
     """
     height, width = grey.shape
-    inked = np.empty(thresholds.shape[1], np.int64)
+    columns, limits = np.empty(2 * width + 2, np.uint32), np.empty(2 * width + 2, np.uint8)
+    edges, totals = np.empty(width + 2, np.int32), np.empty(width + 2, np.int32)
     count = 0
     for band in range(thresholds.shape[0]):
-        cells = 0
+        # List the band's columns to visit. Each stretch ends in a stop: a column whose limit no pixel is under.
+        visits = 0
         for cell in range(thresholds.shape[1]):
-            inked[cells] = cell
-            cells += thresholds[band, cell] > 0
+            if thresholds[band, cell]:
+                right = min((cell + 1) * across, width)
+                for x in range(cell * across, right):
+                    columns[visits], limits[visits] = x, thresholds[band, cell]
+                    visits += 1
+                if right == width or not thresholds[band, cell + 1]:
+                    columns[visits], limits[visits] = right, 0
+                    visits += 1
         for y in range(band * down, min((band + 1) * down, height)):
             if count + width > len(runs):
                 return -1
-            row, last = grey[y], -2
-            for i in range(cells):
-                threshold = thresholds[band, inked[i]]
-                for x in range(inked[i] * across, min((inked[i] + 1) * across, width)):
-                    value = row[np.uint64(x)]
-                    if value < threshold:
-                        if x != last + 1:
-                            runs[count, 0], runs[count, 1], runs[count, 3] = y, x, 0
-                            count += 1
-                        runs[np.uint64(count - 1), 2] = x + 1
-                        runs[np.uint64(count - 1), 3] += value
-                        last = x
+            # Ragged ink defeats branch prediction, so edges are always written, and kept only at a change.
+            found, total, before = np.uint64(0), 0, False
+            for i in range(visits):
+                value = grey[np.uint64(y), min(columns[i], np.uint32(width - 1))]
+                edges[found], totals[found] = columns[i], total
+                inked = value < limits[i]
+                found += np.uint64(inked != before)
+                total, before = total + value, inked
+            for k in range(0, np.int64(found), 2):
+                runs[count, 0], runs[count, 1], runs[count, 2] = y, edges[k], edges[k + 1]
+                runs[count, 3] = totals[k + 1] - totals[k]
+                count += 1
     return count
 
 

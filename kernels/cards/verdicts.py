@@ -57,7 +57,8 @@ class VerdictSettings:
     """With so many pads outside any print, or this share of the paper inked, another animal's prints could hide."""
     more_if_large: float = 2.0
     """Where a rat or larger animal is named anyway, less is at stake, and it takes this many times as much."""
-    most_covered: float = 0.6
+    most_covered: float = 0.65
+    most_covered_blank: float = 0.45
     """An ink pad takes a third of a card at most. A card darker than this is muddy, soaked or inked all over."""
     most_grain: float = 0.3
     """The contrast of a faint print."""
@@ -110,8 +111,8 @@ def decide(sightings: Sequence[Sighting], leftovers: Leftovers, card: dict[str, 
         reasons.append("too overprinted to name the animal" if busy else "marks that match no animal in the library")
         status = "unidentified"
 
-    if card["covered"] > SETTINGS.most_covered:
-        reasons.append("most of the card is too dark to show prints")
+    if card["covered"] > (SETTINGS.most_covered if claimed else SETTINGS.most_covered_blank):
+        reasons.append("much of the card is too dark to show prints")
     elif card["grain"] > SETTINGS.most_grain:
         reasons.append("the card is too dirty or the scan too grainy to show faint prints")
     elif clear_mm2 < SETTINGS.least_clear_mm2:
