@@ -1,6 +1,7 @@
 """``ichnos serve``: the workbench."""
 
 import signal
+import sys
 from typing import Any
 
 import click
@@ -33,5 +34,6 @@ def serve(archive: str, port: int | None, host: str | None, compute: dict[str, A
             say("Anyone with that token can read and change the archive. It travels unencrypted: use your own network.")
         say("Press Ctrl+C to stop. Every decision is saved as it is made.")
 
+    sys.setswitchinterval(0.001)  # so that a decision does not queue behind a tally or a job
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that waiting uploads are cleared away
     ichnos.serve(archive, port=port, host=host, ready=ready, **compute)

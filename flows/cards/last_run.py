@@ -1,6 +1,7 @@
 """The last run of ``cards identify``, brought up to date, so that what is made from it agrees with its report."""
 
 import json
+from typing import NamedTuple
 
 from ichnos.cluster.runner import Runner
 from ichnos.flows.cards.catalogue import Selection
@@ -13,18 +14,32 @@ from ichnos.storage.errors import IchnosError
 from ichnos.storage.runs import list_runs
 
 
-def repeat_last_run(archive: Archive, runner: Runner) -> Identification:
-    """With that run's library, method, islands, dates and rules, and with the cards and reviews as they are now."""
+class LastRun(NamedTuple):
+    number: int
+    library_id: str
+    method: str
+    selection: Selection
+    rules: TallyRules
+
+
+def last_run(archive: Archive) -> LastRun | None:
     runs = list_runs(archive)
     runs = runs[runs["command"] == COMMAND]
     if runs.empty:
-        raise IchnosError("These cards have not been identified yet. Run `ichnos cards identify` first.")
-    run, library = runs.iloc[-1], choose_library(archive)
-    if library.id != run["model"]:
-        raise IchnosError("The library has changed since the last run. Run `ichnos cards identify` first.")
+        return None
+    run = runs.iloc[-1]
     settings = json.loads(run["settings"])
     selection = Selection(**settings["selection"] | {"islands": tuple(settings["selection"]["islands"])})
     rules = TallyRules(**settings["rules"] | {"index": IndexRules(**settings["rules"]["index"])})
-    found = identify(archive, runner, library, run["method"], selection, rules, keep=False)
-    found.run = int(runs.index[-1])
+    return LastRun(int(runs.index[-1]), run["model"], run["method"], selection, rules)
+
+
+def repeat_last_run(archive: Archive, runner: Runner) -> Identification:
+    """With that run's library, method, islands, dates and rules, and with the cards and reviews as they are now."""
+    if (run := last_run(archive)) is None:
+        raise IchnosError("These cards have not been identified yet. Run `ichnos cards identify` first.")
+    if (library := choose_library(archive)).id != run.library_id:
+        raise IchnosError("The library has changed since the last run. Run `ichnos cards identify` first.")
+    found = identify(archive, runner, library, run.method, run.selection, run.rules, keep=False)
+    found.run = run.number
     return found

@@ -50,13 +50,19 @@ class Results:
             if self._found and self._found.snapshot is snapshot:
                 return self._found
             if self._found and self._reads_the_same(snapshot):
-                self._found = dataclasses.replace(self._found, snapshot=snapshot)
+                found = dataclasses.replace(self._found, snapshot=snapshot)
             else:
                 self._found = None
-                self._found = self._repeat()
-                self._inputs = [self._found.snapshot.arrow(table) for table in _READ_BY_A_RUN]
-            self._found.tally  # noqa: B018  (once, here, and not in every thread that waits)
-            return self._found
+                found = self._repeat()
+                self._inputs = [found.snapshot.arrow(table) for table in _READ_BY_A_RUN]
+            found.tally  # noqa: B018  (worked out before any other thread is given it)
+            self._found = found
+            return found
+
+    def recent(self) -> Identification:
+        """Without waiting for a new tally, so the very latest reviews may be missing from it."""
+        found = self._found
+        return found if found and self._reads_the_same(self._archive.snapshot()) else self.current()
 
     def _reads_the_same(self, snapshot: Snapshot) -> bool:
         """A snapshot hands on the very tables that have not changed."""
@@ -73,8 +79,9 @@ class Results:
             raise NeedsRun(str(error).partition(". ")[0].removesuffix(".") + ".") from error
 
 
-def results() -> Identification:
-    return bench().keep(Results).current()
+def results(*, recent: bool = False) -> Identification:
+    kept = bench().keep(Results)
+    return kept.recent() if recent else kept.current()
 
 
 def card_in(found: Identification, card_id: str) -> Row:

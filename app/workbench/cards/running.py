@@ -3,25 +3,26 @@
 import json
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from flask import Blueprint
 
 import ichnos.cards
-from ichnos.flows.cards.identify import COMMAND
 from ichnos.flows.cards.known import cards_with_truth
+from ichnos.flows.cards.last_run import last_run
 from ichnos.flows.cards.libraries import LIBRARIES, choose_library
+from ichnos.flows.cards.tally import TallyRules
 from ichnos.kernels.cards.library import Library
 from ichnos.kernels.cards.methods import METHODS
 from ichnos.kernels.cards.starter import starter_library
-from ichnos.kernels.cards.tracking_index import IndexRules
 from ichnos.opening import Where
 from ichnos.reports.pages import counted, sentence
 from ichnos.storage.archive import Archive
 from ichnos.storage.card_tables import CARDS, PRINT_REVIEWS
 from ichnos.storage.errors import InputError
-from ichnos.storage.runs import list_runs, read_kept
+from ichnos.storage.runs import read_kept
 from ichnos.storage.species import common_name
 from ichnos.storage.store import Store
 from ichnos.workbench.bench import Json, bench, flag, optional_number, start_job, text
@@ -34,6 +35,11 @@ if TYPE_CHECKING:
 routes = Blueprint("running", __name__)
 
 _UPLOADED = "file"
+
+
+class _Settings(NamedTuple):
+    method: str
+    rules: TallyRules
 
 
 @routes.get("/add")
@@ -81,10 +87,12 @@ def run_page() -> str:
 def run() -> Json:
     """Whatever the request leaves out is as in the last run."""
     archive, transfers, upload, chosen = bench().archive, bench().transfers, text("upload"), text("library")
-    given = {"method": text("method") or None, "disturbed_deduction": optional_number("deduction")}
-    settings: Json = _last_settings(archive) | {name: value for name, value in given.items() if value is not None}
-    if not 0 <= settings["disturbed_deduction"] <= 1:
-        raise InputError("A disturbed tunnel takes between 0 and 1 off its line.")
+    method, rules = _last_settings(archive)
+    if (deduction := optional_number("deduction")) is not None:
+        if not 0 <= deduction <= 1:
+            raise InputError("A disturbed tunnel takes between 0 and 1 off its line.")
+        rules = replace(rules, index=replace(rules.index, disturbed_deduction=deduction))
+    settings = _Settings(text("method") or method, rules)
     library = next((each for each in _libraries(archive) if each.id == chosen), None)
     if chosen and not library and not (chosen == _UPLOADED and upload):
         raise InputError("Choose a library, or a library's file.")
@@ -118,8 +126,8 @@ def _learn(archive: Archive, teach: Callable[..., "Training"], where: Where) -> 
     return Outcome(f"Learnt from {learnt}. {ran.message}", [*done.notes, *advice], refused, ran.link)
 
 
-def _identify(archive: Archive, library: Library, settings: Json, where: Where) -> Outcome:
-    found = ichnos.cards.identify(archive, library=library, **settings, **where)
+def _identify(archive: Archive, library: Library, settings: _Settings, where: Where) -> Outcome:
+    found = ichnos.cards.identify(archive, library=library, method=settings.method, rules=settings.rules, **where)
     archive.compact()
     alerts, waiting = int(found.tally.alerts["open"].sum()), len(found.tally.queue)
     message = (
@@ -129,12 +137,9 @@ def _identify(archive: Archive, library: Library, settings: Json, where: Where) 
     return Outcome(message, refused=found.refused, link=("See the islands", "/cards/"))
 
 
-def _last_settings(archive: Archive) -> Json:
-    runs = list_runs(archive)
-    for last in runs[runs["command"] == COMMAND].tail(1).to_dict("records"):
-        rules = json.loads(last["settings"])["rules"]["index"]
-        return {"method": last["method"], "disturbed_deduction": rules["disturbed_deduction"]}
-    return {"method": "default", "disturbed_deduction": IndexRules.disturbed_deduction}
+def _last_settings(archive: Archive) -> _Settings:
+    last = last_run(archive)
+    return _Settings(last.method, last.rules) if last else _Settings("default", TallyRules())
 
 
 def _libraries(archive: Archive) -> list[Library]:

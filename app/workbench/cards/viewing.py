@@ -49,7 +49,7 @@ def cards_to_come() -> Json:
 
 @routes.get("/api/card/<card_id>")
 def card(card_id: str) -> Json:
-    found = results()
+    found = results(recent="recent" in request.args)
     row, tally = card_in(found, card_id), found.tally
     queued = tally.queued(np.flatnonzero(tally.cards["card_id"].iloc[tally.queue] == card_id).tolist())
     review = next((each for each in found.snapshot.rows(REVIEWS, [card_id]) if not each["withdrawn"]), None)
@@ -86,7 +86,7 @@ def picture(card_id: str, scan_id: str) -> Response:
 @routes.get("/api/card/<card_id>/ink")
 def ink(card_id: str) -> Json:
     """The blobs that were taken for ink, the largest first."""
-    found = results()
+    found = results(recent=True)
     if (marks := _marks(found, card_id, found.method)) is None:
         return {"blobs": []}
     blobs = marks.blobs[np.argsort(-marks.blobs["area_mm2"])[:_MOST_BLOBS]]
@@ -96,7 +96,7 @@ def ink(card_id: str) -> Json:
 @routes.get("/api/card/<card_id>/templates")
 def templates(card_id: str) -> Json:
     """The library's shapes that best fit the print nearest ``x`` and ``y``."""
-    found, at = results(), [request.args.get(axis, 0.0, type=float) for axis in "xy"]
+    found, at = results(recent=True), [request.args.get(axis, 0.0, type=float) for axis in "xy"]
     prints, marks = found.prints_of([card_id])[card_id], _marks(found, card_id, "default")
     if not prints or marks is None:
         return {"templates": []}

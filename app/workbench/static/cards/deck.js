@@ -3,7 +3,9 @@
 import { get } from "../api.js";
 
 const AHEAD = 3;
+const LISTED_AHEAD = 50;
 const MOST_KEPT = 8;
+const PAUSE_MS = 200;
 
 /** Remembers the last few answers of an async function, but no failure. */
 function keeping(load, most) {
@@ -39,6 +41,7 @@ export class Deck {
   #place = -1;
   #listed = [];
   #fetched = new Map();
+  #decided = new Set();
   #looks = 0;
 
   /** `filters` are those of the page's address. Its `card`, if any, comes first. */
@@ -57,7 +60,7 @@ export class Deck {
     this.#trail[this.#place + 1] ??= this.#coming[0];
     if (this.#trail.at(-1) === undefined) this.#trail.pop();
     this.#place = Math.min(this.#place + 1, this.#trail.length);
-    return this.#card();
+    return this.current && this.#fetch(this.current);
   }
 
   async previous() {
@@ -77,29 +80,47 @@ export class Deck {
   }
 
   async reload() {
-    this.forget(this.current);
-    return this.#card();
+    return this.current && get(`/cards/api/card/${this.current}`);
   }
 
-  forget(id) { this.#fetched.delete(id); }
+  decided(id) {
+    this.#decided.add(id);
+    this.#fetched.delete(id);
+  }
 
-  /** A decision can change what matters most, so the list and the coming cards are fetched again after each. */
+  /**
+   * Fetch the coming cards. A decision can change what matters most, so the list is then fetched again, and they with
+   * it. That takes a new tally, which waits until the reviewer pauses.
+   */
   async lookAhead() {
     const look = ++this.#looks;
+    await this.#fetchAhead(look);
+    await new Promise((resume) => setTimeout(resume, PAUSE_MS));
+    if (look !== this.#looks) return;
     await this.#list();
+    await this.#fetchAhead(look, { again: true });
+  }
+
+  async #fetchAhead(look, { again = false } = {}) {
     const coming = this.#coming.slice(0, AHEAD);
-    for (const id of this.#fetched.keys()) if (!coming.includes(id)) this.forget(id);
+    for (const id of this.#fetched.keys()) if (!coming.includes(id)) this.#fetched.delete(id);
     for (const id of coming) {
       if (look !== this.#looks) return;
       try {
-        const card = await get(`/cards/api/card/${id}`);
-        this.#fetched.set(id, card);
+        if (again) this.#fetched.set(id, await get(`/cards/api/card/${id}`));
+        const card = await this.#fetch(id);
         const first = card.scan?.prints.find((print) => print.machine);
         await Promise.all([card.scan && pictureAt(card.scan.picture), first && templatesOf(card, first)]);
       } catch {
-        // The failure is shown if the reviewer comes to this card.
+        this.#fetched.delete(id); // The failure is shown if the reviewer comes to this card.
       }
     }
+  }
+
+  /** For a card that has not been decided here, the last tally will do. */
+  #fetch(id) {
+    if (!this.#fetched.has(id)) this.#fetched.set(id, get(`/cards/api/card/${id}${this.#decided.has(id) ? "" : "?recent"}`));
+    return this.#fetched.get(id);
   }
 
   get #coming() {
@@ -109,12 +130,7 @@ export class Deck {
 
   async #list() {
     const asked = new URLSearchParams(this.#filters);
-    asked.set("most", this.#trail.length + 4 * AHEAD);
+    asked.set("most", this.#trail.length + LISTED_AHEAD);
     ({ cards: this.#listed, total: this.total } = await get(`/cards/api/list?${asked}`));
-  }
-
-  async #card() {
-    const id = this.current;
-    return id && (this.#fetched.get(id) ?? get(`/cards/api/card/${id}`));
   }
 }

@@ -24,6 +24,11 @@ document.addEventListener("click", ({ target }) => {
   if (!target.closest("a")) target.closest(".listing tbody tr")?.querySelector("a").click();
 });
 
+// "Reference" or "Rescans", left ticked, would apply to the next scans unnoticed.
+document.addEventListener("posted", ({ target }) => {
+  if (target.id === "add" && !filesOf(target.querySelector("[data-files=scans]")).size) target.reset();
+});
+
 // A folder of scans often holds its sheet.
 document.addEventListener("files-chosen", ({ target }) => {
   const zone = document.querySelector("#add [data-files=sheet]");

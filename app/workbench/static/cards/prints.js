@@ -3,7 +3,6 @@
 import { counted, html, svg } from "../dom.js";
 import { templatesOf } from "./deck.js";
 
-const CANVAS_PIXELS = 320;
 const ADDED_RING_MM = 8;
 const $ = (id) => document.getElementById(id);
 const samePlace = (a, b) => a.x === b.x && a.y === b.y;
@@ -71,7 +70,7 @@ export class Prints {
       : machine ? `${machine.name}, ${machine.foot}, ${machine.sure_pct}% sure` : "Choose its species and foot, then save it.";
     this.#offer(this.#likeliest(print));
     $("template").setAttribute("aria-pressed", Boolean(review?.template));
-    $("comparison").replaceChildren(this.#figure(print, [toes(print)], "This print", `${Math.round(this.#side(print))} mm across`));
+    $("comparison").replaceChildren(this.#figure(print, [toes(print)], "This print", `in a ${Math.round(this.#side(print))} mm square`));
     const templates = machine ? await templatesOf(this.#desk.card, print) : [];
     if (print !== this.chosen) return;
     $("comparison").replaceChildren($("comparison").firstChild, ...templates.map((template) => {
@@ -112,11 +111,8 @@ export class Prints {
     const { card: { scan }, image, viewer } = this.#desk;
     const side = this.#side(print);
     const [left, top] = [print.ring[0] - side / 2, print.ring[1] - side / 2];
-    const canvas = html("canvas", { width: CANVAS_PIXELS, height: CANVAS_PIXELS });
-    const context = canvas.getContext("2d");
-    context.scale(CANVAS_PIXELS / side, CANVAS_PIXELS / side);
-    if (image) context.drawImage(image, -left, -top, scan.width, scan.height);
-    const frame = html("div", { class: "close-up" }, canvas, svg("svg", { viewBox: `${left} ${top} ${side} ${side}` }, shapes));
+    const pixels = image && svg("image", { href: image.src, width: scan.width, height: scan.height, preserveAspectRatio: "none" });
+    const frame = svg("svg", { class: "close-up", viewBox: `${left} ${top} ${side} ${side}` }, pixels, svg("g", {}, shapes));
     frame.style.rotate = viewer.turned ? "-90deg" : "";
     return html("figure", {}, frame, html("figcaption", {}, html("b", {}, title), caption));
   }

@@ -81,7 +81,7 @@ class Desk {
   async #record(card, path, fields) {
     const { undo } = await post(`/cards/api/${path}`, fields);
     this.#undoings.push({ undo, card });
-    this.#deck.forget(card.id);
+    this.#deck.decided(card.id);
     $("undo").disabled = false;
   }
 
@@ -100,15 +100,17 @@ class Desk {
 
   async #arrive(card) {
     await this.#show(card);
-    this.#deck.lookAhead().then(() => this.#count(), () => {});
+    this.#lookAhead();
   }
+
+  #lookAhead() { this.#deck.lookAhead().then(() => this.#count(), () => {}); }
 
   /** The archive has changed, here or elsewhere. No key waits for this. */
   async #catchUp() {
     const shown = this.card;
-    const [, card] = await Promise.all([this.#deck.lookAhead(), shown && this.#deck.reload()]);
-    this.#count();
-    this.#inTurn(() => this.card === shown && JSON.stringify(card) !== JSON.stringify(shown) && this.#show(card));
+    this.#lookAhead();
+    const card = shown && await this.#deck.reload();
+    this.#inTurn(() => shown && this.card === shown && card?.id === shown.id && JSON.stringify(card) !== JSON.stringify(shown) && this.#show(card));
   }
 
   async #show(card) {

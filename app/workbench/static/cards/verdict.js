@@ -19,6 +19,7 @@ export class Verdict {
       // The second half of a double click would land on the next card.
       if (!button || event.detail > 1) return;
       const { verdict, name } = button.dataset.verdict ? button.dataset : this.#proposed;
+      if (!verdict) return $("next").click();
       desk.judge({ verdict, note: $("note").value }, name ?? verdict);
     });
     $("other").oninput = () => this.#label();
@@ -53,12 +54,12 @@ export class Verdict {
   get #proposed() {
     const written = $("other").value.trim();
     const chosen = [...this.#several.map((button) => button.previousElementSibling.dataset), ...(written ? [{ verdict: written, name: written }] : [])];
-    if (!chosen.length) return { verdict: this.#desk.card.verdict, name: this.#desk.card.verdict_name, stands: true };
-    return { verdict: chosen.map(({ verdict }) => verdict).join(";"), name: chosen.map(({ name }) => name).join(" and ") };
+    const joined = (field, by) => chosen.map((each) => each[field]).join(by);
+    if (chosen.length) return { verdict: joined("verdict", ";"), name: joined("name", " and "), words: `Save: ${joined("name", " and ")}` };
+    const { verdict, verdict_name: name, scan } = this.#desk.card;
+    // A review would outrank the scan that has yet to come.
+    return !scan && verdict === "unreadable" ? { words: "Leave it for a new scan" } : { verdict, name, words: `Confirm: ${name}` };
   }
 
-  #label() {
-    const { name, stands } = this.#proposed;
-    $("confirm").firstChild.textContent = `${stands ? "Confirm" : "Save"}: ${name}`;
-  }
+  #label() { $("confirm").firstChild.textContent = this.#proposed.words; }
 }
