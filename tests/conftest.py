@@ -38,12 +38,12 @@ def survey(tmp_path_factory):
 
 @pytest.fixture
 def scan(tmp_path):
-    """Write a tiny scan whose pixels depend only on its seed, and return its path."""
+    """Write a small blank scan whose pixels depend only on its seed, and return its path."""
 
     def write(name, seed, dpi=300):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        pixels = np.random.default_rng(seed).integers(235, 245, (300 + seed % 7, 240 - seed % 5), np.uint8)
+        pixels = np.random.default_rng(seed).integers(235, 245, (640 + seed % 7, 560 - seed % 5), np.uint8)
         Image.fromarray(pixels).save(path, **({"dpi": (dpi, dpi)} if dpi else {}))
         return path
 

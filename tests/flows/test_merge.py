@@ -26,7 +26,7 @@ def test_cards_and_decisions_arrive_once(archive, laptop, scan):
     shutil.rmtree(laptop)
     assert ichnos.verify(archive).damaged == []
     assert reviews(archive) == {"c.png": "", "a.png": "Rattus exulans", "b.png": ""}
-    assert cards.open_scan(archive, "b.png").shape == (302, 238)
+    assert cards.open_scan(archive, "b.png").shape == (642, 558)
 
 
 def test_whichever_side_moved_on_wins(archive, laptop):

@@ -61,7 +61,7 @@ def test_a_tunnel_given_another_tunnels_scan_is_missing(archive, scan, sheet):
     for _ in range(2):
         (refusal,) = cards.ingest(archive, folder, sheet=rows).refused
         assert refusal.file == "b.png" and "same scan as a.png" in refusal.cause
-        assert listed(archive, "tunnel", "height") == [["1", 301], ["2", 0]]
+        assert listed(archive, "tunnel", "height") == [["1", 641], ["2", 0]]
 
 
 def test_next_seasons_names_replace_nothing(archive, scan, sheet):
@@ -119,7 +119,7 @@ def test_a_rescan_keeps_its_card_and_review(archive, scan, sheet, tmp_path):
     assert cards.ingest(archive, scan("again/a.png", 2), replace=True).replaced == 1
     assert "rescan has replaced it" in cards.ingest(archive, original).notes[0]
     assert listed(archive, "card_id", "island", "height", "reviewed_species") == [
-        [card_id, "Iti", 302, "Mustela erminea"]
+        [card_id, "Iti", 642, "Mustela erminea"]
     ]
 
 
@@ -129,7 +129,7 @@ def test_a_rescan_that_could_replace_two_cards_is_refused(archive, scan):
     (refusal,) = cards.ingest(archive, scan("in/a.png", 3), replace=True).refused
     assert "several cards" in refusal.cause
     cards.ingest(archive, scan("in/a.png", 3), replace=True, survey="autumn")
-    assert listed(archive, "survey", "height") == [["spring", 301], ["autumn", 303]]
+    assert listed(archive, "survey", "height") == [["spring", 641], ["autumn", 643]]
 
 
 @pytest.mark.parametrize("tagged", [None, 72, 96])
@@ -162,7 +162,7 @@ def test_a_mended_file_takes_its_own_place(archive, scan):
 def test_next_seasons_scan_does_not_fill_last_seasons_gap(archive, scan, sheet):
     cards.ingest(archive, scan("in/a.png", 1), sheet=sheet("file,date", "a.png,2026-01-05", "b.png,2026-01-05"))
     cards.ingest(archive, scan("later/b.png", 2), sheet=sheet("file,date", "b.png,2026-04-05"))
-    assert listed(archive, "file", "date", "height")[1:] == [["b.png", "2026-01-05", 0], ["b.png", "2026-04-05", 302]]
+    assert listed(archive, "file", "date", "height")[1:] == [["b.png", "2026-01-05", 0], ["b.png", "2026-04-05", 642]]
 
 
 def test_a_sheet_kept_over_seasons_invents_no_missing_cards(archive, scan, sheet):
@@ -188,7 +188,7 @@ def test_a_card_a_page(archive, scan, sheet, tmp_path):
     rows = sheet("file,page,tunnel", *(f"pages.tif,{page},{page + 4}" for page in (1, 2, 3)))
     cards.ingest(archive, tmp_path / "pages.tif", sheet=rows)
     assert cards.ingest(archive, tmp_path / "pages.tif", sheet=rows).unchanged == 3
-    assert listed(archive, "page", "tunnel", "height") == [[1, "5", 301], [2, "6", 302], [3, "7", 303]]
+    assert listed(archive, "page", "tunnel", "height") == [[1, "5", 641], [2, "6", 642], [3, "7", 643]]
 
 
 @pytest.mark.parametrize("harm", ["flip", "delete", "empty the batch"])

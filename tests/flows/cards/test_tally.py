@@ -179,3 +179,8 @@ def test_the_order_of_cards_changes_nothing():
     pd.testing.assert_frame_equal(one.islands, other.islands)
     pd.testing.assert_frame_equal(one.alerts, other.alerts)
     assert one.cards["card_id"].iloc[one.queue].tolist() == other.cards["card_id"].iloc[other.queue].tolist()
+
+
+def test_a_run_that_leaves_out_earlier_surveys_does_not_claim_an_islands_first_rat():
+    result = tally(table(card(SHIP)), since="2026-01-01")
+    assert result.alerts["message"].tolist() == ["First detection of ship rat on Motu Iti since 2026-01-01"]
