@@ -12,14 +12,9 @@ def read_library(path: str | Path) -> Library:
         return Library.from_dict(json.loads(Path(path).read_bytes()))
     except OSError as error:
         raise InputError(f"cannot read the library {path}: {error.strerror}") from error
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a usable library ({error}). Make one with `ichnos cards train`.") from error
 
 
-def write_library(library: Library, path: str | Path) -> None:
-    """Write the whole file or, if interrupted, leave what was there."""
-    path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{library.id}")
-    draft.write_text(json.dumps(library.to_dict()), encoding="utf-8")
-    draft.replace(path)
+def write_library(library: Library, path: Path) -> None:
+    path.write_text(json.dumps(library.to_dict()), encoding="utf-8")
