@@ -7,7 +7,7 @@ import time
 import traceback
 from pathlib import Path
 
-from benchmarks import cards, commands, million, radar, scale
+from benchmarks import cards, commands, million, radar, scale, workbench
 from benchmarks.figures import machine
 from benchmarks.inputs import Inputs
 
@@ -19,6 +19,7 @@ PARTS = {
     "growth": scale.measure_growth,
     "million": million.measure,
     "bulk": commands.measure_on_thousands,
+    "workbench": workbench.measure,
 }
 
 

@@ -34,6 +34,7 @@ def measure(inputs: Inputs, folder: Path) -> Table:
     table.add("`identify` with a new library, on two workers, wall", reanalysis.wall_s, "s")
     table.add("... peak memory of client and scheduler", reanalysis.command_mb, "MB", most=1000)
     table.add("... peak memory of a worker", reanalysis.worker_mb, "MB", most=1000)
+    table.add("... the report's size", (folder / "out" / "report.html").stat().st_size / 1e6, "MB")
     table.add("`ingest` of 100 more full-size cards, wall", ingest.wall_s, "s")
     table.add("... peak memory", ingest.command_mb, "MB", most=1000)
     table.add("`identify` after that, writing every table again, wall", update.wall_s, "s")
