@@ -90,7 +90,8 @@ def ingest(
     is_folder = source is not None and source.is_dir()
     if is_folder and "spacing" not in laid_out:
         raise click.UsageError(
-            "A folder of lines needs --spacing. If you have a sheet of them, give it as --lines FILE."
+            "A folder of lines needs --spacing, the metres from each line to the next. Add --zigzag if every second "
+            "line was walked back, and --crossed if half of them cross the rest. A sheet is given as --lines FILE."
         )
     if not is_folder and (laid_out or options["grid"]):
         raise click.UsageError("--grid and the layout's options go with a folder of lines. A sheet says these itself.")
@@ -113,7 +114,8 @@ def ingest(
     done = gpr.ingest(archive, source, digs, layout=layout, **options, **compute)
     if layout and len(done.lines):
         say(sketch(done.lines))
-        say("If that is not how you walked them, run this again with other options, and the lines will move.")
+        say("Check the arrows: a line laid the wrong way spoils the map. If that is not how you walked them,")
+        say("run this again with other options, such as --zigzag or --crossed, and the lines will move.")
     say(summary(done))
     say_notes(done.notes[:_MOST_NOTES])
     if more := done.notes[_MOST_NOTES:]:

@@ -1,5 +1,7 @@
 """The ``ichnos`` command. Modules of commands import the heavy libraries only when a command runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -34,6 +36,9 @@ def main() -> None:
     # Our parallelism is by process. Idle BLAS threads would only spin.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    # Sweeping the libraries' own objects, as they load and again at exit, takes a quarter of a small job's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         sys.exit(ichnos.main(prog_name="ichnos", standalone_mode=False))
     except click.ClickException as error:
