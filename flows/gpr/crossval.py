@@ -8,7 +8,7 @@ Evidence depends on no dig. Every fit starts from the starter model and sees onl
 import functools
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import pandas as pd
@@ -16,7 +16,7 @@ import pandas as pd
 from ichnos.cluster.runner import Runner
 from ichnos.flows.gpr.grids import Grid, Selection, list_grids
 from ichnos.flows.gpr.learning import try_fit
-from ichnos.flows.gpr.locate import MAP_SECONDS, Mapped, nests_table, stage_keys
+from ichnos.flows.gpr.locate import MAP_SECONDS, Mapped, MapSet, maps_and_refusals
 from ichnos.flows.gpr.stages import UNUSABLE, Stages, refusal
 from ichnos.kernels.gpr.records import DepthBand, Parameters
 from ichnos.kernels.gpr.scores import nest_errors_m, outranking, table_one
@@ -33,18 +33,11 @@ _MOST_LESSONS = 300**2  # folds times dug grids: the work grows with it, and is 
 
 
 @dataclass(frozen=True)
-class CrossValidation:
+class CrossValidation(MapSet):
     """``table`` is the paper's Table I, ``nests`` the held-out spots, and ``errors`` each dug nest's miss."""
 
     methods: Sequence[str]
     hold_out: HoldOut
-    maps: Sequence[Mapped] = field(repr=False)
-    refused: list[Refusal]
-    notes: list[str]
-
-    @functools.cached_property
-    def nests(self) -> pd.DataFrame:
-        return nests_table(self.maps)
 
     @functools.cached_property
     def errors(self) -> pd.DataFrame:
@@ -118,20 +111,17 @@ def crossval(
     results = runner.graph(graph, fit_keys + map_keys, label="Cross-validating", seconds=seconds)
 
     fits: list[_Fit] = results[: len(fit_keys)]
-    maps = [result for result in results if isinstance(result, Mapped)]
-    refused = list(dict.fromkeys(result for result in results if isinstance(result, Refusal)))
-    if not maps:
-        raise IchnosError(f"No grid could be mapped. For {refused[0].file}: {refused[0].cause}.")
+    maps, refused = maps_and_refusals(results[len(fit_keys) :])
     failures = dict.fromkeys((key[1], fit.failure) for key, fit in zip(fit_keys, fits, strict=True) if fit.failure)
     notes = [f"In some folds the {method} method kept its starter model: {why}." for method, why in failures]
-    result = CrossValidation(methods, hold_out, maps, refused, notes)
+    result = CrossValidation(maps, refused, notes, methods, hold_out)
     record_run(
         archive,
         command="gpr crossval",
         method=" ".join(methods),
         model=starter_model().id,
         settings={"hold_out": hold_out, "folds": most_folds, "depth_m": depths, **vars(selection)},
-        uses={*(fit.key for fit in fits), *stage_keys(maps)},
+        uses={*(fit.key for fit in fits), *result.stage_keys},
         tables={"nests": result.nests},
     )
     return result

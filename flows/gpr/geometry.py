@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ichnos.flows.gpr.grids import Ends, corners, ends_of
+from ichnos.kernels.gpr.default.tiles import TILES
 from ichnos.storage.errors import InputError
 from ichnos.storage.log import Row
 
@@ -15,8 +16,8 @@ from ichnos.storage.log import Row
 class GridLimits:
     """A 50 m square, crossed every 25 cm with a 512-sample trace every 2 cm, has 400 lines and 500 million samples."""
 
-    side_m: float = 1000  # a single transect may be this long
-    area_m2: float = 10_000
+    side_m: float = TILES.longest_side_m  # a single transect may be this long
+    area_m2: float = TILES.most_area_m2
     lines: int = 2000
     samples: int = 1_000_000_000
     shortest_line_m: float = 0.1  # less than an antenna's footprint

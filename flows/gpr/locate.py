@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -27,10 +27,11 @@ if TYPE_CHECKING:
     import xarray as xr
 
 MAP_SECONDS = 0.04
-NEST_COLUMNS = ["method", "grid", "site", "survey", "rank", "x_m", "y_m", "depth_m", "probability", "score", "model"]
 
+_NEST_COLUMNS = ["method", "grid", "site", "survey", "rank", "x_m", "y_m", "depth_m", "probability", "score", "model"]
 _UNLIKELY, _LIKELY = 0.3, 0.7  # between these, a verdict either way would be wrong about one time in three
 _EVEN = 0.5  # many faint spots on a large grid add up, and make no nest likely
+_LOWEST_MHZ = 200  # a longer wave is over twice a clutch's width, and cannot tell one from anything else
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,10 @@ class Mapped:
         return max(line["window_ns"] for line in self.grid.lines) * self.speed_m_per_ns / 2
 
     @property
+    def is_too_coarse(self) -> bool:
+        return all(0 < (line["antenna_mhz"] or 0) < _LOWEST_MHZ for line in self.grid.lines)
+
+    @property
     def is_open(self) -> bool:
         """Whether there is still a nest to look for."""
         return not self.grid.has_nest or self.spots[0].probability >= _UNLIKELY
@@ -74,6 +79,8 @@ class Mapped:
         """Empty from a method that gives no probabilities, until a nest is dug."""
         if self.grid.has_nest:
             return "nest already found, perhaps another" if self.is_open else "nest already found"
+        if self.is_too_coarse:
+            return "too coarse to tell"
         if self.probability < _UNLIKELY:
             return "probably no nest" if self.reach_m >= sum(self.band) / 2 else "too shallow to tell"
         if self.probability >= _LIKELY and self.spots[0].probability >= _EVEN:
@@ -90,19 +97,35 @@ class Mapped:
 
 
 @dataclass(frozen=True)
-class NestSearch:
-    """Where to dig. ``nests`` and ``grids`` are tables, and ``likelihood`` gives a grid's 3-D map."""
+class MapSet:
+    """What a run made of some grids."""
 
-    method: str
-    model: Model
     maps: Sequence[Mapped] = dataclasses.field(repr=False)
     refused: list[Refusal]
     notes: list[str]
 
     @functools.cached_property
     def nests(self) -> pd.DataFrame:
-        """Each grid's spots, best first, less those already dug."""
-        return nests_table(self.maps)
+        """Each grid's spots, best first."""
+        rows = [
+            {"method": each.stages.method, **each.grid.columns, "rank": rank, **spot._asdict(), "model": each.model}
+            for each in self.maps
+            for rank, spot in enumerate(each.spots, 1)
+        ]
+        return pd.DataFrame(rows, columns=_NEST_COLUMNS).round({"x_m": 3, "y_m": 3, "depth_m": 3, "probability": 6})
+
+    @property
+    def stage_keys(self) -> set[str]:
+        """The stored outputs behind the maps."""
+        return {key for each in self.maps for key in (each.key, each.stages.evidence_key(each.grid))}
+
+
+@dataclass(frozen=True)
+class NestSearch(MapSet):
+    """Where to dig. ``nests`` (less those dug) and ``grids`` are tables, and ``likelihood`` gives a grid's 3-D map."""
+
+    method: str
+    model: Model
 
     @functools.cached_property
     def grids(self) -> pd.DataFrame:
@@ -124,7 +147,7 @@ def locate(archive: Archive, runner: Runner, stages: Stages, model: AnyModel, se
         method=stages.method,
         model=found.model.id,
         settings={"model": found.model.name, "depth_m": stages.depths, **dataclasses.asdict(selection)},
-        uses={keep(archive.store, MODELS, found.model.to_json(), ".json"), *learned.uses, *stage_keys(found.maps)},
+        uses={keep(archive.store, MODELS, found.model.to_json(), ".json"), *learned.uses, *found.stage_keys},
         tables={"nests": found.nests},
     )
     return found
@@ -135,17 +158,13 @@ def look(archive: Archive, runner: Runner, stages: Stages, model: AnyModel, sele
     return _search(archive, runner, stages, model, selection)[0]
 
 
-def nests_table(maps: Iterable[Mapped]) -> pd.DataFrame:
-    rows = [
-        {"method": mapped.stages.method, **mapped.grid.columns, "rank": rank, **spot._asdict(), "model": mapped.model}
-        for mapped in maps
-        for rank, spot in enumerate(mapped.spots, 1)
-    ]
-    return pd.DataFrame(rows, columns=NEST_COLUMNS).round({"x_m": 3, "y_m": 3, "depth_m": 3, "probability": 6})
-
-
-def stage_keys(maps: Iterable[Mapped]) -> set[str]:
-    return {key for mapped in maps for key in (mapped.key, mapped.stages.evidence_key(mapped.grid))}
+def maps_and_refusals(results: Sequence[Mapped | Refusal]) -> tuple[list[Mapped], list[Refusal]]:
+    """Part the two, and give up if no grid has a map."""
+    maps = [result for result in results if isinstance(result, Mapped)]
+    refused = list(dict.fromkeys(result for result in results if isinstance(result, Refusal)))
+    if not maps:
+        raise IchnosError(f"No grid could be mapped. For {refused[0].file}: {refused[0].cause}.")
+    return maps, refused
 
 
 def _search(
@@ -161,20 +180,26 @@ def _search(
         seconds=stages.seconds(grids) + MAP_SECONDS * len(grids),
         crashed=lambda grid: [refusal(grid)],
     )
-    results = [result for piece in pieces for result in piece]
-    maps = [result for result in results if isinstance(result, Mapped)]
-    refused = list(dict.fromkeys([*(result for result in results if isinstance(result, Refusal)), *learned.refused]))
-    if not maps:
-        raise IchnosError(f"No grid could be mapped. For {refused[0].file}: {refused[0].cause}.")
-    notes = list(learned.notes)
+    maps, refused = maps_and_refusals([*(result for piece in pieces for result in piece), *learned.refused])
+    notes = [*learned.notes, *_shortcomings(maps)]
+    return NestSearch(maps, refused, notes, stages.method, learned.model), learned
+
+
+def _shortcomings(maps: Sequence[Mapped]) -> Iterator[str]:
+    """What the lines could not have shown."""
     if shallow := [mapped for mapped in maps if mapped.reach_m < mapped.band.max_m]:
         first = min(shallow, key=lambda mapped: mapped.reach_m)
         others = f" ({len(shallow) - 1} more fall short too)" if shallow[1:] else ""
-        notes.append(
+        yield (
             f"The lines of grid {first.grid.label} reach only about {first.reach_m:.2f} m of the "
             f"{first.band.max_m:.2f} m to be searched{others}. To see deeper, record a longer time window."
         )
-    return NestSearch(stages.method, learned.model, maps, refused, notes), learned
+    if coarse := [mapped for mapped in maps if mapped.is_too_coarse]:
+        others = f" (as were {len(coarse) - 1} more)" if coarse[1:] else ""
+        yield (
+            f"Grid {coarse[0].grid.label} was recorded below {_LOWEST_MHZ} MHz{others}, which is too coarse to show a "
+            "clutch, so its spots are only echoes. Use an antenna of 400 MHz or more."
+        )
 
 
 def _map_grids(

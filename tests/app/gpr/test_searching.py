@@ -7,6 +7,7 @@ import xarray as xr
 
 from ichnos import gpr
 from ichnos.kernels.gpr.methods import METHODS
+from ichnos.simulate.beach import Beach, grid_layout, write_survey
 from ichnos.storage.archive import Archive
 from ichnos.storage.errors import IchnosError
 from ichnos.storage.models import read_model, starter_model
@@ -43,6 +44,26 @@ def test_lines_that_stop_short_of_the_nests_never_clear_a_grid(undug):
     search = gpr.locate(undug, grids="G04", depth_m=(1.3, 4))
     assert search.grids["verdict"].tolist() == ["too shallow to tell"]
     assert "longer time window" in search.notes[0]
+
+
+def test_an_antenna_too_low_to_show_a_clutch_gives_a_map_but_no_verdict(tmp_path):
+    write_survey(tmp_path, 1, beach=Beach(antenna_mhz=100, window_ns=200), layout=grid_layout(3, 2, 0.5, crossed=False))
+    gpr.ingest(tmp_path / "archive", tmp_path / "lines.csv")
+    search = gpr.locate(tmp_path / "archive")
+    assert search.grids["verdict"].tolist() == ["too coarse to tell"]
+    assert "below 200 MHz" in search.notes[0]
+    assert search.likelihood("G01").max() > 0
+
+
+@pytest.mark.slow
+def test_a_nest_is_found_in_a_50_m_grid(tmp_path):
+    beach = Beach(
+        antenna_mhz=400, window_ns=35, samples=128, trace_spacing_m=0.04, decoys_per_m2=0.01, pebbles_per_m2=0, layers=0
+    )
+    (nest,) = write_survey(tmp_path, 1, beach=beach, layout=grid_layout(50, 50, 0.4, crossed=False))["G01"].nests
+    gpr.ingest(tmp_path / "archive", tmp_path / "lines.csv", species="loggerhead")
+    spots = gpr.locate(tmp_path / "archive").nests[:5]
+    assert np.hypot(spots["x_m"] - nest.x_m, spots["y_m"] - nest.y_m).min() < 0.2
 
 
 def test_a_second_run_computes_nothing_and_writes_the_same_files(dug, calls, tmp_path):

@@ -165,6 +165,8 @@ def test_sizes_past_the_limits_are_refused(tmp_path, write, ramp, file, size, ca
     ("keys", "cause"),
     [
         ({"SAMPLES": 1e30}, "samples a trace"),
+        ({"SAMPLES": LIMITS.min_samples - 1}, "samples a trace"),
+        ({"SAMPLES": LIMITS.max_samples + 1}, "samples a trace"),
         ({"SAMPLES": "nan"}, "no usable SAMPLES"),
         ({"FREQUENCY": 1e-9}, "time window"),
     ],
@@ -172,6 +174,16 @@ def test_sizes_past_the_limits_are_refused(tmp_path, write, ramp, file, size, ca
 def test_impossible_headers_are_refused(tmp_path, write, ramp, keys, cause):
     with pytest.raises(InputError, match=cause):
         read_radar(write.bare(tmp_path / "a.rd3", ramp(), **keys))
+
+
+def test_one_channel_too_many_is_refused(tmp_path, write):
+    def dzt(channels):
+        stored = np.ones((3, channels, 16), "<u2")
+        return write.dzt(tmp_path / "a.DZT", stored, windows_ns=[25.0] * channels, antennas=[b"800MHz"] * channels)
+
+    assert len(read_radar(dzt(LIMITS.channels)).channels) == LIMITS.channels
+    with pytest.raises(InputError, match="DZT"):
+        read_radar(dzt(LIMITS.channels + 1))
 
 
 def test_a_folders_lines_come_in_numbered_order_and_once_each(tmp_path):
