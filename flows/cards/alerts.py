@@ -27,7 +27,12 @@ _ALERT_COLUMNS: dict[str, Any] = {
 
 
 def find_alerts(
-    cards: pd.DataFrame, findings: Findings, survey: np.ndarray, surveys: pd.DataFrame, settled_after: int
+    cards: pd.DataFrame,
+    findings: Findings,
+    survey: np.ndarray,
+    surveys: pd.DataFrame,
+    settled_after: int,
+    since: str | None,
 ) -> pd.DataFrame:
     """A row for each predator's first detection on each island, and for its return, the most pressing first.
 
@@ -35,6 +40,7 @@ def find_alerts(
     species, ``latest`` says that the island has none that is known to be later, and ``confirmed`` that a person named
     the species on one of the cards. The card given is that one, or else the surest. ``open`` alerts still call for
     action: they are their island's latest news, or nobody has checked them and the species is not yet established.
+    If the cards go back only to the day ``since``, a first detection says so.
     """
     found = [
         _detections(name, cards, findings, survey, surveys, settled_after)
@@ -49,7 +55,7 @@ def find_alerts(
     urgency = alerts[["open", "latest"]].assign(new=alerts["clear_surveys"] > 0, rat=genera == ALL_RATS)
     keys = pd.concat([~urgency.loc[alerts.index].astype(bool), alerts[["island", "date", "species"]]], axis=1)
     alerts = alerts.loc[keys.sort_values(list(keys.columns)).index].reset_index(drop=True)
-    return alerts.assign(message=pd.array([_message(alert) for alert in alerts.itertuples()], dtype="str"))
+    return alerts.assign(message=pd.array([_message(alert, since) for alert in alerts.itertuples()], dtype="str"))
 
 
 def _detections(
@@ -87,10 +93,11 @@ def _detections(
     )[list(_ALERT_COLUMNS)].astype(_ALERT_COLUMNS)
 
 
-def _message(alert: Any) -> str:
+def _message(alert: Any, since: str | None) -> str:
     animal = common_name(alert.species)
     where = f" on {alert.island}" if alert.island else ""
-    news = f"Return of {animal}{where}" if alert.returned else f"First detection of {animal}{where}"
+    when = f" since {since}" if since else ""
+    news = f"Return of {animal}{where}" if alert.returned else f"First detection of {animal}{where}{when}"
     clear = f", after {alert.clear_surveys} survey{'s' * (alert.clear_surveys > 1)} without" * (alert.clear_surveys > 0)
     return news + clear
 

@@ -54,6 +54,7 @@ class Identification:
             with_reviews(self.snapshot, _with_verdicts(cards, self.readings)),
             self.rules,
             self.library.part(self.method)["species"],
+            self.selection.since,
         )
 
     @property

@@ -65,11 +65,13 @@ class Tally:
         return self.cards.iloc[self.queue[at]].assign(why=self.queue_reasons.array[at], alert=at < self.queued_alerts)
 
 
-def tally(cards: pd.DataFrame, rules: TallyRules | None = None, species: Iterable[str] = ()) -> Tally:
+def tally(
+    cards: pd.DataFrame, rules: TallyRules | None = None, species: Iterable[str] = (), since: str | None = None
+) -> Tally:
     """Tally every species seen, those in ``species`` (the library's) even if unseen, and all rats together.
 
     The index of ``cards`` must be unique. A genus's row counts all its species together, with the cards that go
-    no further than the genus.
+    no further than the genus. ``since`` is the day before which cards were left out, if any were.
     """
     rules = rules or TallyRules()
     island = island_names(cards)
@@ -84,7 +86,9 @@ def tally(cards: pd.DataFrame, rules: TallyRules | None = None, species: Iterabl
     survey = layout.survey_of_cards
     # The name of an undated ingest says nothing of when its cards were out.
     in_order = np.bincount(survey, (tallied["survey"] != tallied["ingest"]).to_numpy(), len(surveys)) > 0
-    alerts = find_alerts(tallied, findings, survey, surveys.assign(in_order=in_order), rules.settled_after_surveys)
+    alerts = find_alerts(
+        tallied, findings, survey, surveys.assign(in_order=in_order), rules.settled_after_surveys, since
+    )
     reasons = review_queue(tallied, findings, alerts)
     queue = cards.index.get_indexer(reasons.index)
     surveys["to_review"] = np.bincount(survey[tallied.index.get_indexer(reasons.index)], minlength=len(surveys))
