@@ -75,7 +75,7 @@ def _brief(settings: dict[str, Any]) -> str:
     short = {
         name: str(value) for name, value in chosen.items() if value and not isinstance(value, dict) and name != "recipe"
     }
-    return ", ".join(f"{name} {value}" for name, value in short.items() if len(value) <= 40)
+    return ", ".join(f"{name}: {value}" for name, value in short.items() if len(value) <= 40)
 
 
 COMMANDS = (verify, merge, runs, prune)

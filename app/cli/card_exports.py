@@ -26,8 +26,11 @@ def export(archive: str, out: Path, formats: tuple[str, ...], compute: dict[str,
 
     They cover the islands and dates of the last `cards identify`, with any cards and reviews added since.
     """
-    for file in ichnos.cards.export(archive, out, formats=formats, **compute):
-        say(f"Wrote {file}")
+    files = ichnos.cards.export(archive, out, formats=formats, **compute)
+    say(f"Exported the last run, with the reviews as they stand, to {count(len(files), 'file')}:", bold=True)
+    for file in files:
+        say(f"  {file}")
+    finish("serve", archive)
 
 
 @click.command()

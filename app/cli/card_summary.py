@@ -22,7 +22,7 @@ def say_identification(found: Identification) -> None:
     library, statuses = found.library, found.cards["status"].value_counts()
     say(
         f"Run {found.run}: {count(len(found.cards), 'card')}, by the {found.method} method with the library "
-        f"{library.name} ({library.id}). {found.readings.computed:,} matched now, the rest already stored."
+        f"'{library.name}' ({library.id}). {found.readings.computed:,} matched now, the rest already stored."
     )
     if library.name == STARTER:
         say("The starter library never names a rat's species. `ichnos cards train` makes one that does.")

@@ -34,6 +34,8 @@ def ingest(archive: str, scans: tuple[Path, ...], compute: dict[str, Any], **opt
     besides = [f"{number:,} {what}" for what, number in (others | {"repaired": done.repaired}).items() if number]
     say("; ".join([f"Added {count(done.added, 'card')} to {archive}", *besides]) + ".", bold=True)
     say_notes(done.notes)
+    if done.added and not (options["sheet"] or options["reference"]):
+        say("With no sheet, they are tallied together. To give them islands and tunnels, run this again with --sheet.")
     if not (done.added or besides):
         finish(refused=done.refused)
     elif options["reference"]:
