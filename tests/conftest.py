@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,8 @@ from PIL import Image
 from ichnos.cli.main import main
 from ichnos.simulate.cards import SMALL
 from ichnos.simulate.survey import write_survey
+
+SLURM_CONF = Path("/run/ichnos-slurm/slurm.conf")
 
 
 class Ran(NamedTuple):
@@ -27,6 +30,15 @@ def cli(monkeypatch, capsys):
         return Ran(ended.value.code or 0, "".join(capsys.readouterr()))
 
     return run
+
+
+@pytest.fixture
+def slurm(monkeypatch, tmp_path):
+    """Point Slurm's commands at the one-node cluster that .ci/slurm starts. No other Slurm is ever used."""
+    if not SLURM_CONF.exists():
+        pytest.skip("Slurm is not running: .ci/slurm starts it")
+    monkeypatch.setenv("SLURM_CONF", str(SLURM_CONF))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
 
 
 @pytest.fixture(scope="session")

@@ -45,7 +45,9 @@ def after_demo(tmp_path_factory):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
-def test_a_pages_examples_run(page, after_demo, tmp_path):
+def test_a_pages_examples_run(page, after_demo, tmp_path, request):
+    if any("--cluster" in code for _, code in blocks(page)):
+        request.getfixturevalue("slurm")
     folder = shutil.copytree(after_demo, tmp_path / "reader")
     for language, code in blocks(page):
         if language == "python":

@@ -5,7 +5,6 @@ import cloudpickle
 import pytest
 import yaml
 
-SLURM_CONF = Path("/run/ichnos-slurm/slurm.conf")
 SLURM_EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "slurm.yaml"
 
 
@@ -19,11 +18,8 @@ def tasks_travel_by_value(request):
 
 
 @pytest.fixture
-def slurm_file(tmp_path, monkeypatch):
+def slurm_file(slurm, tmp_path, monkeypatch):
     """Writes the documented Slurm file, cut down to one core on loopback, with any further changes."""
-    if not SLURM_CONF.exists():
-        pytest.skip("Slurm is not running: .ci/slurm starts it")
-    monkeypatch.setenv("SLURM_CONF", str(SLURM_CONF))
     monkeypatch.chdir(tmp_path)
 
     def write(**changes):
