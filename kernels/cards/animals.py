@@ -15,6 +15,13 @@ from ichnos.kernels.cards.trackways import right_odds
 class AnimalSettings:
     width_scatter: float = 0.08
     """Of log width, among one animal's prints of one foot."""
+    oversize_freedom: float = 30.0
+    undersize_freedom: float = 7.0
+    """Student's degrees of freedom for that scatter. Part of a foot passes for a small print, but no foot grows."""
+    mistaken_foot_cost: float = 2.0
+    most_mistaken: float = 8.0
+    """A hind foot that loses a toe can print like a fore foot, and a speck can give a fore foot a fifth toe.
+    But the print is then never a perfect one, so a small rat's clear fore print does not pass for a mouse's hind."""
     animal_cost: float = 2.0
     """Log odds against one more animal, apart from how usual its size is."""
     luck: float = 3.0
@@ -31,6 +38,7 @@ class AnimalSettings:
 
 
 SETTINGS = AnimalSettings()
+_OTHER_END = [2, 3, 0, 1]
 _LOG_WIDTHS = np.arange(np.log(4.0), np.log(90.0), 0.04, dtype=np.float32)
 
 
@@ -93,9 +101,13 @@ def find_animals(scene: Scene, matches: Matches, templates: Templates) -> list[A
 
     animals, chosen = [], list(settled)
     owners = _owners(odds[:, chosen])
+    gains = np.maximum(odds[np.arange(len(odds)), np.array(chosen)[owners]] - SETTINGS.luck, 0) * (owners >= 0)
+    weights = np.bincount(genera[chosen][owners], gains, len(templates.genera))
     for k in np.unique(owners[owners >= 0]):
         option, own = chosen[k], np.flatnonzero(owners == k)
-        rivals = odds[own][:, [other for other in chosen if genera[other] != genera[option]]].max(axis=1, initial=0)
+        # A doubtful animal must not explain away a sure one, so only the better attested genera are rivals.
+        stronger = [other for other in chosen if weights[genera[other]] > weights[genera[option]]]
+        rivals = odds[own][:, stronger].max(axis=1, initial=0)
         evidence = np.maximum(odds[own, option] - rivals - _luck(int(k)), 0).sum() + priors[option]
         by_side = by_foot[:, own, option].T
         width_mm = float(np.exp(log_widths[option]))
@@ -117,14 +129,18 @@ def _options(matches: Matches, templates: Templates) -> tuple[np.ndarray, np.nda
     priors = -0.5 * ((_LOG_WIDTHS - np.log(width)) / spread) ** 2 + np.log(SETTINGS.width_scatter / spread)
     genera, steps = np.nonzero(priors > -7)
     shape = len(matches.scores), -1, 4
-    implied = np.log(abs(matches.arms)).reshape(shape) - np.log(hind_ratio) * np.array([-0.5, -0.5, 0.5, 0.5])
+    scores, widths = matches.scores.reshape(shape), np.log(abs(matches.arms)).reshape(shape)
+    mistaken = np.minimum(scores[..., _OTHER_END] - SETTINGS.mistaken_foot_cost, SETTINGS.most_mistaken)
+    better = (mistaken > scores) & (scores > -np.inf)
+    scores, widths = np.where(better, mistaken, scores), np.where(better, widths[..., _OTHER_END], widths)
+    implied = widths - np.log(hind_ratio) * np.array([-0.5, -0.5, 0.5, 0.5])
     implied, scores = (
-        np.ascontiguousarray(table.transpose(2, 0, 1), np.float32).take(genera, axis=2)
-        for table in (implied, matches.scores.reshape(shape))
+        np.ascontiguousarray(table.transpose(2, 0, 1), np.float32).take(genera, axis=2) for table in (implied, scores)
     )
     off = (implied - _LOG_WIDTHS[steps]) / SETTINGS.width_scatter
     peak = float(-np.log(np.sqrt(2 * np.pi) * SETTINGS.width_scatter))
-    by_foot = scores + peak - 4 * np.log(1 + off * off / 7)  # Student's t, with seven degrees of freedom
+    freedom = np.where(off > 0, np.float32(SETTINGS.oversize_freedom), np.float32(SETTINGS.undersize_freedom))
+    by_foot = scores + peak - (freedom + 1) / 2 * np.log(1 + off * off / freedom)
     return genera, _LOG_WIDTHS[steps], priors[genera, steps] - SETTINGS.animal_cost, by_foot
 
 

@@ -23,7 +23,7 @@ class BinariseSettings:
     """A patch wider than a toe and paler than this is a water stain, and counts as paper."""
     least_contrast: float = 0.14
     """Ink darkens its paper by at least this share. Creases and the rims of stains mostly do not."""
-    most_contrast: float = 0.28
+    most_contrast: float = 0.31
     """The threshold never asks for more, so that a faint toe survives beside heavy ink."""
     edge_share: float = 0.45
     """Between those limits, an outline lies at this share of the darkest ink nearby."""

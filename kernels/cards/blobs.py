@@ -27,7 +27,7 @@ class BlobSettings:
     """Finer scans are shrunk by a whole factor, to no less than this. A mouse's toe is still five pixels across."""
     least_dpi: float = 70.0
     """Below this a mouse's toe is a single pixel, and a tracked card could pass for blank."""
-    least_area_mm2: float = 0.03
+    least_area_mm2: float = 0.04
     """Smaller specks are paper grain."""
     least_split_mm2: float = 0.7
     """Two of a mouse's pads."""

@@ -109,10 +109,13 @@ def find_leftovers(scene: Scene, origins: np.ndarray, widths_mm: np.ndarray, pad
     outside = loops.outside(scene.points, origins, SETTINGS.print_reach * widths_mm)
     smeared = np.bincount(scene.regions) >= SETTINGS.tangle
     smeared[scene.regions[~outside]] = True
-    free = table[~smeared[scene.regions] & (scene.written == 0)]
+    rows = np.flatnonzero(~smeared[scene.regions] & (scene.written == 0))
+    free = table[rows]
     small = free[:, 2] < np.log(SETTINGS.speck_mm2 / np.pi) / 2
     pads, specks = free[~small], free[small & (free[:, 3] > np.log(SETTINGS.speck_contrast))]
-    large = pads[pads[:, 2] > np.log(SETTINGS.large_pad * pad_radius_mm)]
+    rows = rows[~small & (free[:, 2] > np.log(SETTINGS.large_pad * pad_radius_mm))]
+    # A flooded sole is cut into several large lobes, so a patch of ink counts once.
+    large = table[np.sort(rows[np.unique(scene.regions[rows], return_index=True)[1]])]
 
     inky = strokes[:, _CONTRAST] > SETTINGS.speck_contrast
     scrawls = strokes[scene.alone & inky & (strokes[:, _MAJOR] > SETTINGS.scrawl_mm), int(scene.turn == 1j)]

@@ -17,7 +17,7 @@ class LobeSettings:
     least_radius_mm: float = 0.22
     """Ragged edges make smaller discs."""
     apart: float = 1.0
-    jut: float = 1.75
+    jut: float = 1.85
     """A lobe's centre and far rim lie at least these many radii from the centre of any wider lobe."""
     chain: int = 5
     """A line is at least this many discs of one width with no neck between. A foot's merged pads are fewer."""

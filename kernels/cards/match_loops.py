@@ -19,6 +19,10 @@ RADIUS_SCATTER, INK_SCATTER = 0.25, 0.25
 SHADE_SCATTER = 0.16
 """Of log contrast, among the pads of one print."""
 SHARED_COST = 1.5
+FLOODED = 1.5
+"""A central pad more than this many times the radius that its toes imply has flooded, and holds the sole behind it."""
+_FLOOD_SHIFT, _FLOOD_SCATTER = 1.3, 0.5
+"""Its centre then moves back by this many times the excess, give or take this share of the move."""
 _WORST_COST = 4.5
 
 
@@ -65,7 +69,20 @@ def _assign(
 
 
 @compiled
-def _align(blobs: np.ndarray, shapes: np.ndarray, t: int, slots: np.ndarray) -> tuple[complex, complex, float, float]:
+def _flood(blobs: np.ndarray, shapes: np.ndarray, t: int, pad: int, arm: complex, ink: float) -> tuple[float, float]:
+    """How far behind its place, in widths, a flooded pad's centre lies, and the share of its precision that is left."""
+    swell = blobs[pad, LOG_RADIUS] - ink - shapes[t, 0, RADIUS]
+    if swell < math.log(FLOODED):
+        return 0.0, 1.0
+    excess = math.exp(blobs[pad, LOG_RADIUS]) * (1 - FLOODED * math.exp(-swell))
+    shift = _FLOOD_SHIFT * excess / math.sqrt(arm.real**2 + arm.imag**2 + 1e-9)
+    return shift, 1 / (1 + shapes[t, 0, PRECISION] * (_FLOOD_SCATTER * shift) ** 2)
+
+
+@compiled
+def _align(
+    blobs: np.ndarray, shapes: np.ndarray, t: int, slots: np.ndarray, shift: float, firmness: float
+) -> tuple[complex, complex, float, float]:
     """Weighted Procrustes. Returns origin, arm, log width as swollen by ink, and the pose's information (0 if none)."""
     weight = squares = radii = count = 0.0
     places = points = products = 0j
@@ -73,6 +90,8 @@ def _align(blobs: np.ndarray, shapes: np.ndarray, t: int, slots: np.ndarray) -> 
         j = slots[slot]
         if j >= 0:
             place, precision = complex(shapes[t, slot, AHEAD], shapes[t, slot, RIGHT]), shapes[t, slot, PRECISION]
+            if slot == 0:
+                place, precision = place - shift, np.float32(precision * firmness)
             point = complex(precision * np.float64(blobs[j, X]), precision * np.float64(blobs[j, Y]))
             weight, count, radii = weight + precision, count + 1, radii + blobs[j, LOG_RADIUS] - shapes[t, slot, RADIUS]
             places, points, products = (
@@ -86,7 +105,10 @@ def _align(blobs: np.ndarray, shapes: np.ndarray, t: int, slots: np.ndarray) -> 
     inertia = squares - (places.real**2 + places.imag**2) / weight
     arm = (products - places.conjugate() * points * (1 / weight)) * (1 / inertia)
     log_width, prior = 0.5 * math.log(arm.real**2 + arm.imag**2 + 1e-9), (RADIUS_SCATTER / INK_SCATTER) ** 2
-    return (points - arm * places) * (1 / weight), arm, (radii + prior * log_width) / (count + prior), weight * inertia
+    of_pad = blobs[slots[0], LOG_RADIUS] - shapes[t, 0, RADIUS]
+    of_rest = (radii - of_pad + prior * log_width) / (count - 1 + prior)
+    ink = of_rest + min(of_pad - of_rest, math.log(FLOODED)) / (count + prior)
+    return (points - arm * places) * (1 / weight), arm, ink, weight * inertia
 
 
 @compiled
@@ -98,6 +120,8 @@ def _score(
     origin: complex,
     arm: complex,
     ink: float,
+    shift: float,
+    firmness: float,
     slots: np.ndarray,
 ) -> float:
     """The log odds of the matched pads against clutter. A pad that is better called missing loses its slot."""
@@ -110,19 +134,23 @@ def _score(
     under_pad = 2.2 * math.exp(2 * blobs[slots[0], LOG_RADIUS]) / area
     # Wet ink floods the three central pads into one, and dry ink loses the two small ones together.
     lone_pad = slots[6] < 0 and slots[7] < 0
-    score = -0.5 * ((ink - log_area / 2) / INK_SCATTER) ** 2
+    score = -0.5 * ((ink - log_area / 2) / INK_SCATTER) ** 2 + (math.log(firmness) if shift else 0.0)
     for slot in range(SLOTS):
         j, gain, place = slots[slot], shapes[t, slot, MISS], complex(shapes[t, slot, AHEAD], shapes[t, slot, RIGHT])
         if place.real**2 + place.imag**2 < under_pad or (lone_pad and slot == 7):
             gain = max(gain, -0.5)
+        if shift and slot > 5:
+            gain = max(gain, -0.5 * firmness)
         if j >= 0:
-            off = (complex(blobs[j, X], blobs[j, Y]) - origin) * back - place
+            off = (complex(blobs[j, X], blobs[j, Y]) - origin) * back - place + (slot == 0) * shift
             astray = off.real * (off.real * shapes[t, slot, AHEAD_AHEAD] + off.imag * shapes[t, slot, AHEAD_RIGHT])
             astray += off.imag**2 * shapes[t, slot, RIGHT_RIGHT]
             odd = ((blobs[j, LOG_RADIUS] - ink - shapes[t, slot, RADIUS]) / RADIUS_SCATTER) ** 2
             shade = ((blobs[j, LOG_CONTRAST] - contrast) / SHADE_SCATTER) ** 2
             if slot == 0 and lone_pad:
                 astray, odd = astray / 2, odd / 4
+            if slot == 0 and shift:
+                astray, odd = astray * firmness, min(odd, 4.0)
             # Student's t throughout, since real prints slip and smear.
             tails = (1 + astray / 6) ** 4 * (1 + odd / 4) ** 2 * math.sqrt(1 + odd / 4) * (1 + shade / 2)
             matched = shapes[t, slot, REWARD] + blobs[j, RARITY] - log_area + 0.5 - math.log(np.float32(tails))
@@ -152,17 +180,22 @@ def refine(
     """
     pad, t = int(fit[PAD]), int(fit[TEMPLATE])
     origin, arm = complex(fit[ORIGIN_X], fit[ORIGIN_Y]), complex(fit[ARM_X], fit[ARM_Y])
-    ink = 0.3 * math.log(arm.real**2 + arm.imag**2) + 0.4 * (blobs[pad, LOG_RADIUS] - shapes[t, 0, RADIUS])
+    ink = 0.5 * math.log(arm.real**2 + arm.imag**2)
+    ink += 0.4 * min(blobs[pad, LOG_RADIUS] - shapes[t, 0, RADIUS] - ink, math.log(FLOODED))
+    shift, firmness = 0.0, 1.0
     slots[0], fit[SCORE], information = pad, -np.inf, 0.0
     for attempt in range(2):
         changed = _assign(blobs, near, shapes, used, t, origin, arm, ink, 0.2 + 0.1 * attempt, slots, work)
-        if changed or attempt == 0:
-            origin, arm, ink, information = _align(blobs, shapes, t, slots)
+        if changed or attempt == 0 or shift:
+            shift, firmness = _flood(blobs, shapes, t, pad, arm, ink)
+            origin, arm, ink, information = _align(blobs, shapes, t, slots, shift, firmness)
         if information == 0:
             return
     fit[ORIGIN_X], fit[ORIGIN_Y], fit[ARM_X], fit[ARM_Y] = origin.real, origin.imag, arm.real, arm.imag
     # Integrating out the pose costs the volume of its posterior.
-    fit[SCORE] = _score(blobs, shapes, used, t, origin, arm, ink, slots) + math.log(2 * math.pi / information)
+    fit[SCORE] = _score(blobs, shapes, used, t, origin, arm, ink, shift, firmness, slots) + math.log(
+        2 * math.pi / information
+    )
 
 
 @compiled

@@ -25,7 +25,7 @@ class MatchSettings:
     """Half that of a young mouse's central pad."""
     clutter_floor: float = 0.7
     """Even a clean card may have about this many stray blobs near a print."""
-    own_blobs: float = 3.0
+    own_blobs: float = 4.0
     """About this many of the like blobs around a toe belong to its own print, and are not clutter."""
     least_seed: float = 4.0
     """A rough pose needs about two pads in place, besides the pair that made it."""

@@ -18,8 +18,8 @@ from ichnos.kernels.cards.records import CardMethod
 
 # Raise a version's number when its code changes what it returns. Changed settings show by themselves.
 DEFAULT = CardMethod(
-    marks_version=f"1 {binarise.SETTINGS} {blobs.SETTINGS} {lobes.SETTINGS}",
-    reading_version="1 "
+    marks_version=f"2 {binarise.SETTINGS} {blobs.SETTINGS} {lobes.SETTINGS}",
+    reading_version="2 "
     + " ".join(str(step.SETTINGS) for step in (clutter, matching, animals, trackways, species, verdicts)),
     find_marks=blobs.find_marks,
     read=reading.read,

@@ -47,7 +47,7 @@ def neighbours(blobs: np.ndarray, least_log_radius: float) -> np.ndarray:
             continue
         radius = math.exp(log_radius)
         reach, count = min(12 * radius, 20 + 3 * radius), 0
-        least_toe = max(log_radius - 1.7, least_log_radius - 0.85)
+        least_toe = max(log_radius - 2.2, least_log_radius - 0.85)
         for j in range(first_at(blobs, x - reach), first_at(blobs, x + reach)):
             squared = (blobs[j, X] - x) ** 2 + (blobs[j, Y] - y) ** 2
             if squared < reach * reach and j != i and least_toe < blobs[j, LOG_RADIUS] < log_radius + 0.55:

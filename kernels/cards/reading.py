@@ -46,14 +46,31 @@ def read(cards: Sequence[Marks], library: Library) -> list[Reading]:
 def _read_card(marks: Marks, knowledge: Knowledge) -> Reading:
     scene = set_scene(marks)
     sightings = sight(scene, knowledge)
-    if knowledge.models and not any(sighting.familiar for sighting in named(sightings)):
-        # Other inks and papers can defeat learnt shapes, whose tolerances are tight. The published ones are loose.
-        loose = sight(scene, _published())
-        if _strength(loose) > SETTINGS.loose_share * _strength(sightings):
-            sightings = [s._replace(doubt=UNFAMILIAR.format(s.name)) for s in loose]
+    if knowledge.models and not _at_home(sightings):
+        sightings = _second_opinion(sightings, sight(scene, _published()), knowledge.names)
     claimed = named(sightings)
     verdict = decide(sightings, _leftovers(scene, [sighting.animal.prints for sighting in claimed]), marks.card)
     return Reading(verdict, tuple(print_ for sighting in claimed for print_ in _prints(sighting)))
+
+
+def _at_home(sightings: Sequence[Sighting]) -> bool:
+    """Whether the card is like those that the library was trained on."""
+    return any(s.familiar and s.animal.prints.odds.mean() > SETTINGS.usual_odds for s in named(sightings))
+
+
+def _second_opinion(learnt: list[Sighting], loose: list[Sighting], names: frozenset[str]) -> list[Sighting]:
+    """Other inks and papers can defeat learnt shapes, whose tolerances are tight. The published ones are loose.
+
+    Theirs is the reading if it is nearly as strong, or is sure of another genus than the learnt shapes' first.
+    An animal that only the learnt shapes name is not claimed, but is still worth a look.
+    """
+    genera = {genus_of(sighting.name) for sighting in named(loose)}
+    lost = [sighting for sighting in named(learnt) if genus_of(sighting.name) not in genera]
+    overruled = lost and lost[0] is learnt[0] and any(s.chance > SETTINGS.review_below for s in named(loose))
+    if not overruled and _strength(loose) <= SETTINGS.loose_share * _strength(learnt):
+        return learnt
+    loose = [s if s.name in names else s._replace(doubt=UNFAMILIAR.format(s.name)) for s in loose]
+    return loose + [sighting._replace(presence=SETTINGS.name_above) for sighting in lost]
 
 
 def _leftovers(scene: Scene, found: Sequence[Prints]) -> Leftovers:
@@ -111,8 +128,8 @@ def _name_kin(kin: Sequence[Animal], knowledge: Knowledge, others: set[int]) -> 
             sightings.append(sightings[0]._replace(animal=animal))
             continue
         chances = np.exp(odds[i] + support)
-        if genus.name in model.names:  # The genus has no other species to invade with.
-            chances[-1] *= SETTINGS.stranger_above
+        if genus.name in model.names:
+            chances[-1] *= SETTINGS.lone_stranger
         chances /= chances.sum()
         name, chance, why = _choose(chances, genus.name, model.names, knowledge.names)
         familiar = (

@@ -95,7 +95,8 @@ def _list_trials(
                 if abs(unusual) > 2.4:
                     break
                 pad_odd, toe_odd = pad_radius - width - shapes[t, 0, RADIUS], toe_radius - width - shapes[t, 2, RADIUS]
-                if (pad_odd > -0.9) & (pad_odd < 1.2) & (abs(toe_odd) < 0.8):
+                if (pad_odd > -0.9) & (pad_odd < 1.5) & (abs(toe_odd) < 0.8):
+                    pad_odd = min(pad_odd, 0.6)  # It has flooded.
                     arm_x = dx * anchors[t, side, 0] - dy * anchors[t, side, 1]
                     arm_y = dx * anchors[t, side, 1] + dy * anchors[t, side, 0]
                     trials[_ARM_X, n], trials[_ARM_Y, n], templates[n] = arm_x, arm_y, t
@@ -158,7 +159,7 @@ def follow(
                 leader = -1
                 break
             odd = blobs[i, LOG_RADIUS] - log_widths[k] - shapes[int(sure[k, TEMPLATE]), 0, RADIUS]
-            if odd > (-0.6 if owners[i] < 0 else -0.25) and odd < 1.2 and apart < least:
+            if odd > (-0.6 if owners[i] < 0 else -0.25) and odd < 1.6 and apart < least:
                 leader, least = k, apart
         if leader >= 0:
             led = int(sure[leader, TEMPLATE])

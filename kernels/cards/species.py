@@ -22,15 +22,16 @@ class SpeciesSettings:
     kin_places: float = 0.4
     kin_radii: float = 0.25
     """How far related species' means lie apart, in standard deviations of one print's noise."""
-    least_quirk: float = 0.1
+    least_quirk: float = 0.14
     """An animal's own departure from its species, in the same units. Training raises it where it sees more."""
-    outlier: float = 2.5
+    outlier: float = 2.0
     """A measure is clipped here, since a blob farther out is mostly the wrong blob."""
     width_spread: float = 0.12
-    """Of log width within a species, until its cards say otherwise."""
-    stranger_odds: float = -2.0
-    """Log prior odds of an untrained species against one trained one."""
-    clear_odds: float = 5.0
+    width_cards: float = 6.0
+    """The spread of log width within a species, and how many cards that guess counts as."""
+    stranger_odds: float = -4.5
+    """Log prior odds of an untrained species against one trained one: about one card in a hundred."""
+    clear_odds: float = 7.0
     """Prints at lower log odds are too often misread to be measured, unless an animal has no better."""
 
 
@@ -114,12 +115,6 @@ def log_odds(summary: Summary, genus: Genus, model: SpeciesModel) -> np.ndarray:
     return odds
 
 
-def chances(summary: Summary, genus: Genus, model: SpeciesModel) -> np.ndarray:
-    odds = log_odds(summary, genus, model)
-    weights = np.exp(odds - odds.max())
-    return weights / weights.sum()
-
-
 def fit_scales(samples: Sequence[Sample], genus: Genus) -> np.ndarray:
     """The noise of each measure, by foot: robust, and drawn to the shape's own tolerance where prints are few."""
     values = abs(np.concatenate([measures(sample, genus) for sample in samples]))
@@ -146,7 +141,8 @@ def fit_model(summaries: Sequence[Summary], names: Sequence[str], scales: np.nda
     animals = member.sum(axis=1)
     centres = member @ widths / animals
     squares = (member * (widths - centres[:, None]) ** 2).sum(axis=1)
-    spreads = np.sqrt((squares + 6 * SETTINGS.width_spread**2) / (animals + 5) * (1 + 1 / animals))
+    squares += SETTINGS.width_cards * SETTINGS.width_spread**2
+    spreads = np.sqrt(squares / (animals + SETTINGS.width_cards - 1) * (1 + 1 / animals))
     return SpeciesModel(tuple(species), scales, means, doubts, np.column_stack([centres, spreads]), quirk)
 
 

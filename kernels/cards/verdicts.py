@@ -29,8 +29,12 @@ class VerdictSettings:
     """And a clear print this far above both its genus's usual size and its companions'."""
     name_above: float = 0.5
     review_below: float = 0.9
-    stranger_above: float = 0.06
+    stranger_above: float = 0.002
     """A new invader is rare and costly, so even this chance of an untrained species goes to review."""
+    lone_stranger: float = 0.06
+    """A stranger is this much less likely in a genus, such as the mouse's, that has one invasive species."""
+    usual_odds: float = 8.0
+    """Prints like those trained on average more than this. Without such prints, the published shapes are tried too."""
     loose_share: float = 0.85
     """Learnt shapes explain prints like their own far better than the published shapes do. Where the published reach
     this share of their log odds, the card is unlike the training cards, and the published shapes read it."""
