@@ -1,4 +1,4 @@
-"""3-D migration in two passes (Jakubowicz and Levin's splitting): along each line, then across the lines.
+"""3-D migration in two passes: along each line, then across the lines.
 
 At one wave speed, a sum over a hyperboloid equals a sum over hyperbolas along each line, followed by a sum over the
 lines' slant ranges. That makes it cheap enough to try every speed. Lines may run in any direction.

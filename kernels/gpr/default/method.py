@@ -13,9 +13,9 @@ from ichnos.kernels.gpr.default.whitening import WHITENING
 
 class DefaultMethod:
     evidence_version = (
-        f"foci-2 {(CONDITIONING, LATTICE, TILES, WHITENING, FOCUS, SEARCH, OFFSETS, FEATURES, evidence.PICTURE)}"
+        f"foci-3 {(CONDITIONING, LATTICE, TILES, WHITENING, FOCUS, SEARCH, OFFSETS, FEATURES, evidence.PICTURE)}"
     )
-    model_version = f"ranker-2 {(model.LEARNING, nest_map.MAP)}"
+    model_version = f"ranker-3 {(model.LEARNING, nest_map.MAP)}"
     extract = staticmethod(evidence.extract)
     fit = staticmethod(model.fit)
     locate = staticmethod(nest_map.locate)

@@ -7,6 +7,7 @@ a Gaussian prior, so one dig nudges the ranking and fifty can overrule the simul
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,7 @@ class Kind(IntEnum):
 class LearningSettings:
     unlike_simulated: float = 0.1  # the chance that a clear object is a clutch that looks like none in the simulator
     half_clear: float = 4.0  # the prominence that earns half that chance: clutter alone often reaches it
+    faint: float = 1.0  # a prominence that 15% of all cells reach; the network has seen too few such foci to judge them
     usual_area_m2: float = 6.0  # of a grid laid round one body pit, like those that the network was trained on
     area_power: float = 0.5  # a larger grid holds more nests, but fewer to the square metre: about 16 in 50 by 50 m
     most_deviations: float = 4.0  # a feature beyond anything simulated counts as merely extreme
@@ -36,9 +38,11 @@ class LearningSettings:
     base_rate_spread: float = 0.7  # prior standard deviations, in log-odds: of the beach's share of nests,
     trust_spread: float = 0.15  # of the weight given to the network,
     feature_spread: float = 0.1  # of each feature's weight,
-    depth_spread: float = 0.6  # and of the liking for each depth
+    depth_spread: float = 0.9  # and of the liking for each depth
     depths_m: tuple[float, ...] = (0.12, 0.18, 0.27, 0.4, 0.6, 0.9)  # steps of half: the spread of a species' nests
-    newton_steps: int = 12
+    widths: tuple[float, ...] = (0.6, 1.5, 4.0)  # times those: for a beach like the simulator's, and ever less so
+    width_chances: tuple[float, ...] = (0.6, 0.35, 0.05)
+    newton_steps: int = 20
 
 
 LEARNING = LearningSettings()
@@ -98,6 +102,7 @@ class Ranker:
         _, _, times_ns, speeds, prominences = evidence["foci"].T
         share = LEARNING.unlike_simulated * prominences / (prominences + LEARNING.half_clear)
         network = np.logaddexp(nest, other + np.log(share)) - np.logaddexp(clutter, other + np.log1p(-share))
+        network -= np.log1p((LEARNING.faint / prominences) ** 2)
         area_m2 = np.prod(np.ptp(evidence["ends_m"], axis=(0, 1)))
         network -= LEARNING.area_power * np.log(max(area_m2 / LEARNING.usual_area_m2, 1))
         likings = np.exp(-0.5 * (np.log(np.divide.outer(times_ns * speeds / 2, LEARNING.depths_m)) / 0.3) ** 2)
@@ -108,37 +113,52 @@ class Ranker:
         return network + terms @ self.correction
 
 
+class _Lessons(NamedTuple):
+    """The foci that digs say something of."""
+
+    log_odds: np.ndarray  # before learning
+    terms: np.ndarray
+    is_nest: np.ndarray
+    weights: np.ndarray
+
+
 def fit(examples: Sequence[Example], start: Parameters | None) -> Parameters:
-    """The most probable correction given the digs, by Newton's method on a logistic regression."""
+    """The most probable correction given the digs.
+
+    How unlike the simulator this beach is, is not known beforehand. So priors of several widths are tried, and their
+    corrections averaged by how well each foretold the digs.
+    """
     ranker = Ranker.from_parameters(start)
-    lessons = [_lesson(example, ranker) for example in examples if len(example.evidence["foci"])]
-    if not lessons:
+    by_grid = [_lessons(example, ranker) for example in examples if len(example.evidence["foci"])]
+    if not by_grid:
         return ranker.parameters()
-    network, terms, is_nest, weights = map(np.concatenate, zip(*lessons, strict=True))
-    correction, precision = ranker.correction, _SPREADS**-2
+    lessons = _Lessons(*map(np.concatenate, zip(*by_grid, strict=True)))
+    changes, log_evidences = zip(*(_regress(lessons, width * _SPREADS) for width in LEARNING.widths), strict=True)
+    beliefs = np.exp(np.array(log_evidences) - max(log_evidences)) * LEARNING.width_chances
+    return replace(ranker, correction=ranker.correction + beliefs @ np.array(changes) / beliefs.sum()).parameters()
+
+
+def _regress(lessons: _Lessons, spreads: np.ndarray) -> tuple[np.ndarray, float]:
+    """Logistic regression by Newton's method, and Laplace's approximation to the logarithm of its evidence."""
+    before, terms, is_nest, weights = lessons
+    terms, change = terms * spreads, np.zeros(len(spreads))
 
     def cost(trial: np.ndarray) -> float:
-        log_odds = network + terms @ trial
-        return (
-            weights @ (np.logaddexp(0, log_odds) - is_nest * log_odds)
-            + precision @ (trial - ranker.correction) ** 2 / 2
-        )
+        log_odds = before + terms @ trial
+        return weights @ (np.logaddexp(0, log_odds) - is_nest * log_odds) + trial @ trial / 2
 
     for _ in range(LEARNING.newton_steps):
-        chance = probabilities(network + terms @ correction)
-        slope = terms.T @ (weights * (chance - is_nest)) + precision * (correction - ranker.correction)
-        step = np.linalg.solve((terms.T * (weights * chance * (1 - chance))) @ terms + np.diag(precision), slope)
-        correction = min((correction - step / 4**k for k in range(4)), key=cost)
-        if np.abs(step).max() < 1e-6:
+        chances = probabilities(before + terms @ change)
+        curvature = (terms.T * (weights * chances * (1 - chances))) @ terms + np.eye(len(spreads))
+        step = np.linalg.solve(curvature, terms.T @ (weights * (chances - is_nest)) + change)
+        change = min((change - step / 4**k for k in range(5)), key=cost)
+        if np.abs(step).max() < 1e-5:
             break
-    return replace(ranker, correction=correction).parameters()
+    return change * spreads, -cost(change) - np.linalg.slogdet(curvature).logabsdet / 2
 
 
-def _lesson(example: Example, ranker: Ranker) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The foci that a grid's digs say something of: their network log-odds, terms, labels and weights.
-
-    A dig labels the likeliest focus under it. Where every hole was empty, a nest may still lie elsewhere in the grid.
-    """
+def _lessons(example: Example, ranker: Ranker) -> _Lessons:
+    """A dig labels the likeliest focus under it. Where every hole was empty, a nest may still lie elsewhere."""
     network, terms = ranker.terms(example.evidence)
     log_odds = network + terms @ ranker.correction
     is_nest, weights, dug = np.zeros(len(network)), np.zeros(len(network)), np.zeros(len(network), bool)
@@ -152,4 +172,4 @@ def _lesson(example: Example, ranker: Ranker) -> tuple[np.ndarray, np.ndarray, n
         order = np.argsort(-log_odds, kind="stable")
         weights[order[~dug[order]][: LEARNING.hardest]] = LEARNING.undug_weight
     used = weights > 0
-    return network[used], terms[used], is_nest[used], weights[used]
+    return _Lessons(log_odds[used], terms[used], is_nest[used], weights[used])

@@ -11,7 +11,7 @@ import numpy as np
 
 from ichnos.kernels.gpr.default.focusing import Focuser
 from ichnos.kernels.gpr.default.lattice import ROWS_PER_PERIOD, Lattice
-from ichnos.kernels.gpr.default.search import Search
+from ichnos.kernels.gpr.default.search import Foci, Search
 from ichnos.kernels.gpr.default.smoothing import smooth
 from ichnos.kernels.gpr.default.tiles import Tile
 from ichnos.kernels.gpr.default.whitening import Sections
@@ -20,9 +20,11 @@ from ichnos.kernels.gpr.default.whitening import Sections
 @dataclass(frozen=True)
 class OffsetSettings:
     most_traces: int = 6  # 12 cm at 800 MHz, which is half the antenna's length
-    foci: int = 6
+    parallel: float = 0.9  # the cosine of the angle within which lines count as one direction
+    foci: int = 6  # the clearest; the rest are mostly clutter
     patch_cells: int = 5  # each way, so that the true place is in the patch when a ghost was found
-    least_gain: float = 1.12  # the best of a dozen trials gains about a tenth by chance
+    least_gain: float = 0.08  # in focused power: the best of a dozen trials gains about this much by chance
+    far_gain: float = 0.25  # and the largest lag must gain this much more, since small ones are commoner
 
 
 OFFSETS = OffsetSettings()
@@ -33,21 +35,29 @@ def line_shifts_m(
 ) -> np.ndarray:
     """How far to move each line along itself. A lag among lines that all run one way cannot be seen, and is left."""
     agreement = sections.headings @ sections.headings.T
-    opposed = (agreement < -0.9).any(axis=1).astype(float)
+    opposed = (agreement < -OFFSETS.parallel).any(axis=1)
     if not opposed.any() or not len(found.foci.row):
-        return 0 * opposed
+        return np.zeros(len(opposed))
+    # Each direction is focused alone. A false lag could carry an object to where two lines cross, and sharpen it there.
+    direction = (np.abs(agreement) > OFFSETS.parallel).argmax(axis=1)
+    directions = [direction == first for first in np.unique(direction[opposed])]
     lags_m = lattice.trace_m * np.arange(-OFFSETS.most_traces, OFFSETS.most_traces + 1)
-    geometries = [sections.geometry(lag_m * opposed) for lag_m in lags_m]
+    geometries = [sections.geometry(lag_m * opposed)[lines] for lag_m in lags_m for lines in directions]
     cells_m = lattice.cell_m * np.arange(-OFFSETS.patch_cells, OFFSETS.patch_cells + 1)
     patch_m = np.stack(np.meshgrid(cells_m, cells_m), axis=-1).reshape(-1, 2)
     sharpness = np.zeros(len(lags_m))
-    for speed, y, x, row in np.transpose(found.foci)[: OFFSETS.foci]:
-        places_m, rows = (
-            patch_m + np.array([tile.x_m[x], tile.y_m[y]]),
-            slice(max(row - ROWS_PER_PERIOD, 0), row + ROWS_PER_PERIOD + 1),
-        )
+    for speed, y, x, row in _lone_foci(found.foci, lattice):
+        places_m = patch_m + np.array([tile.x_m[x], tile.y_m[y]])
+        rows = slice(max(row - ROWS_PER_PERIOD, 0), row + ROWS_PER_PERIOD + 1)
         plans = np.array([focusers[speed].energy(geometry, places_m)[:, rows].mean(axis=1) for geometry in geometries])
-        peaks = smooth(plans.reshape(len(lags_m), len(cells_m), -1), 1.0, 1.0).max(axis=(1, 2))
-        sharpness += (peaks / found.typical[speed, row]) ** 2
-    gained = sharpness.max() > OFFSETS.least_gain**2 * sharpness[OFFSETS.most_traces]
-    return lags_m[sharpness.argmax()] * opposed * gained
+        peaks = smooth(plans.reshape(len(lags_m), len(directions), len(cells_m), -1), 1.0, 1.0).max(axis=(2, 3))
+        sharpness += (peaks.sum(axis=1) / found.typical[speed, row]) ** 2
+    needed = (1 + OFFSETS.least_gain * (lags_m != 0) + OFFSETS.far_gain * (lags_m / lags_m[-1]) ** 2) ** 2
+    return lags_m[(sharpness / needed).argmax()] * opposed
+
+
+def _lone_foci(foci: Foci, lattice: Lattice) -> np.ndarray:
+    """The clearest foci that have no clearer one nearby, which a false lag would carry into their patch."""
+    reach_cells = OFFSETS.patch_cells + OFFSETS.most_traces * lattice.trace_m / lattice.cell_m
+    near = np.hypot(foci.x - foci.x[:, None], foci.y - foci.y[:, None]) <= reach_cells
+    return np.transpose(foci)[~np.tril(near, -1).any(axis=1)][: OFFSETS.foci]

@@ -13,7 +13,7 @@ from ichnos.kernels.gpr.records import Evidence, Parameters
 class TrainingSettings:
     on_nest_m: float = 0.15  # a clutch's radius
     off_nest_m: float = 0.2  # a focus between the two is neither right nor wrong
-    on_other_m: float = 0.08
+    on_other_m: float = 0.08  # sideways; a depth is half again as uncertain
     networks: int = 4  # their mean is steadier, and better calibrated, than any one
     units: int = 32
     decay: float = 0.05
@@ -33,7 +33,7 @@ def label_foci(evidence: Evidence, nests_m: np.ndarray, others_m: np.ndarray, sp
 
     labels = np.full(len(foci), Kind.CLUTTER)
     aside_m, below_m = gaps_m(others_m)
-    labels[((aside_m < TRAINING.on_other_m) & (np.abs(below_m) < TRAINING.on_nest_m)).any(axis=1)] = Kind.OTHER
+    labels[(np.hypot(aside_m, below_m / 1.5) < TRAINING.on_other_m).any(axis=1)] = Kind.OTHER
     aside_m, below_m = gaps_m(nests_m)
     labels[(aside_m < TRAINING.off_nest_m).any(axis=1)] = -1
     within = np.abs(below_m - TRAINING.on_nest_m) < 2 * TRAINING.on_nest_m
