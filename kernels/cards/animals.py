@@ -30,7 +30,7 @@ class AnimalSettings:
     """An animal a little less likely than not is kept, since a possible rat is worth a look."""
     likeness: float = 0.5
     """The correlation among one animal's prints in how they favour a genus. A dozen count as about two."""
-    least_odds: float = -3.0
+    least_odds: float = -2.0
     """A print below this is not claimed, even for an animal that is certainly there."""
     same_size: float = 0.15
     """Animals of one genus whose log widths are this close cannot be told apart, and are pooled."""

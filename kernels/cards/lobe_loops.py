@@ -45,6 +45,25 @@ def paint(
 
 
 @compiled
+def sort_keys(keys: np.ndarray, regions: int) -> np.ndarray:
+    """Painted keys are nearly in raster order, so a count by region and a few insertions beat a general sort."""
+    ends = np.zeros(regions + 1, np.int64)
+    for key in keys:
+        ends[np.uint64((key >> 32) + 1)] += 1
+    for region in range(regions):
+        ends[region + 1] += ends[region]
+    ordered = np.zeros(len(keys) + 1, np.int64)
+    for key in keys:
+        own = np.uint64(key >> 32)
+        ends[own] = i = ends[own] + 1
+        while ordered[np.uint64(i - 1)] > key:
+            ordered[np.uint64(i)] = ordered[np.uint64(i - 1)]
+            i -= 1
+        ordered[np.uint64(i)] = key
+    return ordered[1:]
+
+
+@compiled
 def chamfer(keys: np.ndarray, stride: int, aspect: float, depth: np.ndarray) -> None:
     """Write each inked point's distance from the paper. ``aspect`` is a pixel's width over its height."""
     across, slant = int(DEPTH_UNITS * aspect + 0.5), int(DEPTH_UNITS * math.hypot(1, aspect) + 0.5)

@@ -65,7 +65,7 @@ def cut_lobes(
     point_mm = (pixel_mm[0] * 2**shift, pixel_mm[1] * 2**shift)
     stride, aspect = (grey.shape[1] >> shift) + 3, pixel_mm[0] / pixel_mm[1]
     canvas = np.zeros(((grey.shape[0] >> shift) + 3) * stride, np.uint8)
-    keys = np.sort(loops.paint(runs, labels, merged, shift, stride, canvas))
+    keys = loops.sort_keys(loops.paint(runs, labels, merged, shift, stride, canvas), len(merged))
     canvas[:] = 0
     loops.chamfer(keys, stride, aspect, canvas)
     centres = np.sort(loops.ridge(keys, stride, canvas, loops.DEPTH_UNITS * SETTINGS.least_radius_mm / point_mm[1]))

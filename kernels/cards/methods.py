@@ -1,5 +1,7 @@
 """The ways of reading a card, by the name that `--method` takes."""
 
+import hashlib
+
 from ichnos.kernels.cards import (
     animals,
     binarise,
@@ -7,6 +9,7 @@ from ichnos.kernels.cards import (
     clutter,
     lobes,
     matching,
+    published,
     reading,
     species,
     trackways,
@@ -16,10 +19,13 @@ from ichnos.kernels.cards import (
 from ichnos.kernels.cards.paper import PAPER
 from ichnos.kernels.cards.records import CardMethod
 
+# A trained library falls back on the published shapes, so they count among the settings of every reading.
+_SHAPES = hashlib.sha256(str([genus.to_dict() for genus in published.PUBLISHED]).encode()).hexdigest()[:12]
+
 # Raise a version's number when its code changes what it returns. Changed settings show by themselves.
 DEFAULT = CardMethod(
     marks_version=f"2 {binarise.SETTINGS} {blobs.SETTINGS} {lobes.SETTINGS}",
-    reading_version="2 "
+    reading_version=f"3 {_SHAPES} "
     + " ".join(str(step.SETTINGS) for step in (clutter, matching, animals, trackways, species, verdicts)),
     find_marks=blobs.find_marks,
     read=reading.read,

@@ -1,6 +1,7 @@
 """The default method, from a card's marks to its prints and verdict."""
 
 import functools
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -55,18 +56,23 @@ def _read_card(marks: Marks, knowledge: Knowledge) -> Reading:
 
 def _at_home(sightings: Sequence[Sighting]) -> bool:
     """Whether the card is like those that the library was trained on."""
-    return any(s.familiar and s.animal.prints.odds.mean() > SETTINGS.usual_odds for s in named(sightings))
+    claimed = named(sightings)
+    if not claimed or claimed[0].animal.prints.odds.mean() < SETTINGS.usual_odds:
+        return False
+    return all(sighting.familiar for sighting in claimed)
 
 
 def _second_opinion(learnt: list[Sighting], loose: list[Sighting], names: frozenset[str]) -> list[Sighting]:
     """Other inks and papers can defeat learnt shapes, whose tolerances are tight. The published ones are loose.
 
-    Theirs is the reading if it is nearly as strong, or is sure of another genus than the learnt shapes' first.
+    Theirs is the reading if it is nearly as strong, or is sure of its animals and lacks the learnt shapes' surest,
+    or one of a mouse's size, where the genera are most alike.
     An animal that only the learnt shapes name is not claimed, but is still worth a look.
     """
     genera = {genus_of(sighting.name) for sighting in named(loose)}
     lost = [sighting for sighting in named(learnt) if genus_of(sighting.name) not in genera]
-    overruled = lost and lost[0] is learnt[0] and any(s.chance > SETTINGS.review_below for s in named(loose))
+    disputed = any(s is learnt[0] or s.animal.width_mm < SETTINGS.hides_a_rat_mm for s in lost)
+    overruled = disputed and any(sighting.chance > SETTINGS.review_below for sighting in named(loose))
     if not overruled and _strength(loose) <= SETTINGS.loose_share * _strength(learnt):
         return learnt
     loose = [s if s.name in names else s._replace(doubt=UNFAMILIAR.format(s.name)) for s in loose]
@@ -132,11 +138,9 @@ def _name_kin(kin: Sequence[Animal], knowledge: Knowledge, others: set[int]) -> 
             chances[-1] *= SETTINGS.lone_stranger
         chances /= chances.sum()
         name, chance, why = _choose(chances, genus.name, model.names, knowledge.names)
-        familiar = (
-            sure_genus > SETTINGS.review_below
-            and present > SETTINGS.review_below
-            and chances[-1] < SETTINGS.stranger_above
-        )
+        usual = abs(math.log(animal.width_mm / genus.width_mm)) < SETTINGS.usual_spreads * genus.width_spread
+        sure = min(sure_genus, present) > SETTINGS.review_below and chances[-1] < SETTINGS.name_above
+        familiar = bool(sure) and (usual or i > 0)
         sightings.append(Sighting(animal, name, present, chance * sure_genus, doubt or why, familiar))
     return sightings
 
@@ -184,12 +188,24 @@ def _choose(chances: np.ndarray, genus: str, names: Sequence[str], nameable: fro
 def _prints(sighting: Sighting) -> list[Print]:
     prints = sighting.animal.prints
     chances = sighting.presence * sighting.chance / (1 + np.exp(-prints.odds - SETTINGS.known_animal_odds))
-    columns = prints.feet, prints.origins, np.angle(prints.arms), abs(prints.arms), chances, prints.points[:, TOES]
+    columns = (
+        prints.feet,
+        prints.origins,
+        np.angle(prints.arms),
+        abs(prints.arms),
+        chances,
+        prints.points[:, TOES].view(float),
+    )
     return [
-        Print(sighting.name, FEET[foot], origin.real, origin.imag, heading, width, chance, _flat(toes))
+        Print(
+            sighting.name,
+            FEET[foot],
+            origin.real,
+            origin.imag,
+            heading,
+            width,
+            chance,
+            tuple(filter(math.isfinite, toes)),
+        )
         for foot, origin, heading, width, chance, toes in zip(*(column.tolist() for column in columns), strict=True)
     ]
-
-
-def _flat(points: list[complex]) -> tuple[float, ...]:
-    return tuple(value for point in points if point == point for value in (point.real, point.imag))

@@ -95,7 +95,7 @@ def _list_trials(
                 if abs(unusual) > 2.4:
                     break
                 pad_odd, toe_odd = pad_radius - width - shapes[t, 0, RADIUS], toe_radius - width - shapes[t, 2, RADIUS]
-                if (pad_odd > -0.9) & (pad_odd < 1.5) & (abs(toe_odd) < 0.8):
+                if (pad_odd > -0.65) & (pad_odd < 1.5) & (abs(toe_odd) < 0.8):
                     pad_odd = min(pad_odd, 0.6)  # It has flooded.
                     arm_x = dx * anchors[t, side, 0] - dy * anchors[t, side, 1]
                     arm_y = dx * anchors[t, side, 1] + dy * anchors[t, side, 0]

@@ -1,8 +1,9 @@
 """How well a library's species separate, and which need more cards."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,39 +43,58 @@ def can_name(cards: int, prints: int) -> bool:
     return cards >= SETTINGS.least_cards and prints >= SETTINGS.least_prints
 
 
-def fit_and_check(examples: Sequence[Example], genus: Genus) -> tuple[SpeciesModel, list[Separation]]:
-    """Fit one genus's species, and use cards left out to calibrate the model and to say how well it does."""
-    scales = fit_scales([example.sample for example in examples], genus)
-    names = [example.species for example in examples]
-    summaries = [summarise(example.sample, genus, scales) for example in examples]
-    model = fit_model(summaries, names, scales)
+class _Fit(NamedTuple):
+    genus: Genus
+    model: SpeciesModel
 
-    left_out: dict[int, SpeciesModel] = {}
+    def odds(self, sample: Sample, temperature: float) -> np.ndarray:
+        summary = summarise(sample, self.genus, self.model.scales)
+        return log_odds(summary, self.genus, replace(self.model, temperature=temperature))
+
+
+def _fit(examples: Sequence[Example], genus: Genus) -> _Fit:
+    scales = fit_scales([example.sample for example in examples], genus)
+    summaries = [summarise(example.sample, genus, scales) for example in examples]
+    return _Fit(genus, fit_model(summaries, [example.species for example in examples], scales))
+
+
+def fit_and_check(
+    examples: Sequence[Example], genus: Genus, average: Callable[[Sequence[Sample]], Genus]
+) -> tuple[SpeciesModel, list[Separation]]:
+    """Fit one genus's species, and use cards left out to calibrate the model and to say how well it does.
+
+    ``average`` learns the genus's shapes again, so that a card left out is left out of them too.
+    """
+    model = _fit(examples, genus).model
+    left_out: list[tuple[Example, _Fit]] = []
     for fold in range(min(len(examples), SETTINGS.folds)):
-        rest = [i for i in range(len(examples)) if i % SETTINGS.folds != fold]
-        if {names[i] for i in rest} == set(names):
-            without = fit_model([summaries[i] for i in rest], [names[i] for i in rest], scales)
-            left_out |= dict.fromkeys(range(fold, len(examples), SETTINGS.folds), without)
+        rest = [example for i, example in enumerate(examples) if i % SETTINGS.folds != fold]
+        if {example.species for example in rest} == set(model.names):
+            without = _fit(rest, average([example.sample for example in rest]))
+            left_out += [(example, without) for example in examples[fold :: SETTINGS.folds]]
 
     def surprise(temperature: float) -> float:
         total = SETTINGS.temperature_cost * np.log(temperature)
-        for i, without in left_out.items():
-            odds = log_odds(summaries[i], genus, replace(without, temperature=temperature))
-            total += np.logaddexp.reduce(odds) - odds[model.names.index(names[i])]
+        for example, without in left_out:
+            odds = without.odds(example.sample, temperature)
+            total += np.logaddexp.reduce(odds) - odds[model.names.index(example.species)]
         return total
 
-    model = replace(model, temperature=min(SETTINGS.temperatures, key=surprise))
-    answers = (*model.names, "an untrained species")
-    cards: dict[str, list[str]] = {name: [] for name in model.names}
-    prints: dict[str, list[str]] = {name: [] for name in model.names}
-    for i, without in left_out.items():
-        without = replace(without, temperature=model.temperature)
-        cards[names[i]].append(answers[log_odds(summaries[i], genus, without).argmax()])
-        for k in range(len(examples[i].sample.hind)):
-            alone = summarise(Sample(*(column[k : k + 1] for column in examples[i].sample)), genus, scales)
-            prints[names[i]].append(answers[log_odds(alone, genus, without).argmax()])
-    counts = {name: [len(e.sample.hind) for e in examples if e.species == name] for name in model.names}
-    return model, [judge(name, counts[name], cards[name], prints[name]) for name in model.names]
+    def answer(sample: Sample, without: _Fit) -> str:
+        """At a fixed temperature, since the model's own was chosen on these very cards."""
+        return (*model.names, "an untrained species")[without.odds(sample, SETTINGS.temperatures[0]).argmax()]
+
+    rows = []
+    for name in model.names:
+        own = [(example.sample, without) for example, without in left_out if example.species == name]
+        cards = [answer(sample, without) for sample, without in own]
+        prints = [
+            answer(Sample(*(column[k : k + 1] for column in sample)), without)
+            for sample, without in own
+            for k in range(len(sample.hind))
+        ]
+        rows.append(judge(name, [len(e.sample.hind) for e in examples if e.species == name], cards, prints))
+    return replace(model, temperature=min(SETTINGS.temperatures, key=surprise)), rows
 
 
 def judge(species: str, counts: Sequence[int], cards: Sequence[str] = (), prints: Sequence[str] = ()) -> Separation:

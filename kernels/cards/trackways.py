@@ -29,22 +29,25 @@ def right_odds(origins: np.ndarray, arms: np.ndarray, width_mm: float, from_shap
     Each pair of prints that head the same way either shares a line or straddles the trackway. Belief propagation
     reconciles the pairs.
     """
-    headings = arms / abs(arms)
-    apart = (origins - origins[:, None]) / width_mm
-    together = ((headings * headings[:, None].conj()).real > 0.3) / (1 + (abs(apart) / SETTINGS.reach) ** 4)
+    headings, places = (arms / abs(arms)).astype(np.complex64), (origins / width_mm).astype(np.complex64)
+    apart = places - places[:, None]
+    together = ((headings * headings[:, None].conj()).real > 0.3) / (
+        1 + np.square((apart.real**2 + apart.imag**2) / SETTINGS.reach**2)
+    )
     travel = together @ headings
     from_shape = from_shape + SETTINGS.toe_out * np.clip(np.angle(headings * travel.conj()), -0.5, 0.5)
     travel = travel + travel[:, None]
     apart *= travel.conj() / (abs(travel) + 1e-9)
     np.fill_diagonal(together, 0)
 
-    spread = np.hypot(SETTINGS.wander, SETTINGS.drift * apart.real)
+    spread = np.sqrt(SETTINGS.wander**2 + (SETTINGS.drift * apart.real) ** 2)
     share = (1 - SETTINGS.strangers) * together
-    lines = np.array([-SETTINGS.straddle, 0, SETTINGS.straddle])[:, None, None]
+    lines = np.array([-SETTINGS.straddle, 0, SETTINGS.straddle], np.float32)[:, None, None]
     to_left, in_line, to_right = (
         share * np.exp(-0.5 * ((apart.imag - lines) / spread) ** 2) / spread + (1 - share) * 0.4
     )
-    odds, messages = from_shape, np.zeros(apart.shape)
+    odds = from_shape = from_shape.astype(np.float32)
+    messages = np.zeros(apart.shape, np.float32)
     for _ in range(4):
         right = 0.5 + 0.5 * np.tanh((odds - messages.T) / 2)
         told = np.log((right * in_line + (1 - right) * to_left) / (right * to_right + (1 - right) * in_line))

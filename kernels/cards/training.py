@@ -6,6 +6,7 @@ shape, and repeats. The rough shapes are symmetric; the trackways tell left from
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -222,7 +223,7 @@ def _build(examples: Sequence[Example], plans: dict[str, Genus], asked: Sequence
         kin = own or [example for example in examples if plans[genus_of(example.species)].fore is plan.fore]
         genera.append(_average(plan, [example.sample for example in kin]) if kin else plan)
         if named := [example for example in own if example.species != name]:
-            model, checked = fit_and_check(named, genera[-1])
+            model, checked = fit_and_check(named, genera[-1], partial(_average, plan))
             models[name], rows = model.to_dict(), rows + checked
     rows += [judge(name, []) for name in asked if name not in {example.species for example in examples}]
     species = {row.species for row in rows if can_name(row.cards, row.prints)}

@@ -34,7 +34,9 @@ class VerdictSettings:
     lone_stranger: float = 0.06
     """A stranger is this much less likely in a genus, such as the mouse's, that has one invasive species."""
     usual_odds: float = 8.0
-    """Prints like those trained on average more than this. Without such prints, the published shapes are tried too."""
+    usual_spreads: float = 1.6
+    """Prints like those trained on average these log odds or more, and their animal's size lies within these
+    standard deviations of its genus's. Otherwise the published shapes are tried too."""
     loose_share: float = 0.85
     """Learnt shapes explain prints like their own far better than the published shapes do. Where the published reach
     this share of their log odds, the card is unlike the training cards, and the published shapes read it."""
@@ -102,10 +104,13 @@ def decide(sightings: Sequence[Sighting], leftovers: Leftovers, card: dict[str, 
     reasons = [sighting.doubt for sighting in named(sightings) if sighting.doubt]
     reasons += [f"few clear prints of {name}" for name, s in claimed.items() if s.presence < SETTINGS.review_below]
     widest_mm = max((sighting.animal.width_mm for sighting in named(sightings)), default=SETTINGS.smallest_mm)
+    larger_mm = SETTINGS.larger * widest_mm
+    if widest_mm < SETTINGS.hides_a_rat_mm:
+        larger_mm = min(larger_mm, SETTINGS.hides_a_rat_mm)
     reasons += [
-        f"possible prints of {genus_of(name)}"
-        for name, sighting in faint.items()
-        if sighting.presence > SETTINGS.mention_above or sighting.animal.width_mm > SETTINGS.larger * widest_mm
+        f"possible prints of {genus_of(s.name)}"
+        for s in sightings
+        if s.presence <= SETTINGS.name_above and (s.presence > SETTINGS.mention_above or s.animal.width_mm > larger_mm)
     ]
     status: Status = "identified" if claimed else "unidentified" if reasons else "blank"
     if claimed:
