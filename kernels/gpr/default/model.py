@@ -28,7 +28,7 @@ class Kind(IntEnum):
 class LearningSettings:
     unlike_simulated: float = 0.1  # the chance that a clear object is a clutch that looks like none in the simulator
     half_clear: float = 4.0  # the prominence that earns half that chance: clutter alone often reaches it
-    faint: float = 1.0  # a prominence that 15% of all cells reach; the network has seen too few such foci to judge them
+    faint: float = 2.0  # a prominence that halves the odds: the network has seen too few fainter foci to judge them
     usual_area_m2: float = 6.0  # of a grid laid round one body pit, like those that the network was trained on
     area_power: float = 0.5  # a larger grid holds more nests, but fewer to the square metre: about 16 in 50 by 50 m
     most_deviations: float = 4.0  # a feature beyond anything simulated counts as merely extreme
