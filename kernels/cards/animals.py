@@ -158,7 +158,7 @@ def _settle_genus(odds: np.ndarray, genera: np.ndarray, priors: np.ndarray, coun
     toes happen to lie like a rat's would outvote its size.
     """
     totals = np.maximum(odds, 0).sum(axis=0)
-    clear = max(np.count_nonzero(odds.max(axis=1) > SETTINGS.luck), 1)
+    clear = max(int(np.count_nonzero(odds.max(axis=1) > SETTINGS.luck)), 1)
     tempered = totals / (1 + SETTINGS.likeness * (clear - 1)) + priors
     chances = np.bincount(genera, np.exp(tempered - tempered.max()), count)
     return int(np.where(genera == chances.argmax(), totals + priors, -np.inf).argmax()), chances / chances.sum()

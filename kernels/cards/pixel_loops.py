@@ -11,7 +11,7 @@ def darkest_channel(pixels: np.ndarray, gains: np.ndarray) -> np.ndarray:
     red, green, blue = gains[0], gains[1], gains[2]
     for i in range(len(grey)):
         darkest = min(np.uint32(pixels[3 * i] * red), np.uint32(pixels[3 * i + 1] * green))
-        grey[i] = min(min(darkest, np.uint32(pixels[3 * i + 2] * blue)) >> 8, 255)
+        grey[i] = min(min(darkest, np.uint32(pixels[3 * i + 2] * blue)) >> 8, np.uint32(255))
     return grey
 
 

@@ -126,7 +126,7 @@ def _name_kin(kin: Sequence[Animal], knowledge: Knowledge, others: set[int]) -> 
 
     odds = np.array([_species_odds(animal, genus, model) for animal in kin])
     odds -= odds.max(axis=1, keepdims=True)
-    sightings = []
+    sightings: list[Sighting] = []
     for i, animal in enumerate(kin):
         # Each of the others is this animal's species, or at a price is whatever suits it best.
         support = np.logaddexp(np.delete(odds, i, axis=0), -SETTINGS.second_species_cost).sum(axis=0)

@@ -63,7 +63,8 @@ class Genus:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Genus":
-        return cls(**data | {"fore": Shape.from_dict(data["fore"]), "hind": Shape.from_dict(data["hind"])})
+        fore, hind = Shape.from_dict(data["fore"]), Shape.from_dict(data["hind"])
+        return cls(data["name"], fore, hind, data["width_mm"], data["width_spread"], data["hind_ratio"])
 
 
 def genus_of(name: str) -> str:

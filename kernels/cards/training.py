@@ -17,7 +17,7 @@ from ichnos.kernels.cards.library import Library, Part
 from ichnos.kernels.cards.matching import Templates, match, match_at, tabulate
 from ichnos.kernels.cards.published import PLANS, PUBLISHED
 from ichnos.kernels.cards.reading import Knowledge, knowledge_of, sight
-from ichnos.kernels.cards.records import FEET, Lesson, Marks, Print
+from ichnos.kernels.cards.records import FEET, Lesson, Marks, Print, Separation
 from ichnos.kernels.cards.separation import can_name, fit_and_check, judge
 from ichnos.kernels.cards.shapes import Genus, Shape, genus_of
 from ichnos.kernels.cards.species import SETTINGS as SPECIES
@@ -216,7 +216,8 @@ def _build(examples: Sequence[Example], plans: dict[str, Genus], asked: Sequence
     published = {genus_of(genus.name) for genus in PUBLISHED}
     taught = {genus_of(example.species) for example in examples}
     plans = {name: plan for name, plan in plans.items() if name in published | taught}
-    genera, models, rows = [], {}, []
+    genera, models = [], {}
+    rows: list[Separation] = []
     for name, plan in plans.items():
         own = [example for example in examples if genus_of(example.species) == name]
         # An untrained genus borrows from those with the same feet, whose closer fit would otherwise take its prints.
