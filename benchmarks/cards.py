@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 import ichnos
@@ -40,7 +41,7 @@ def measure(inputs: Inputs, folder: Path) -> Table:
     table = Table(f"CPU time a card, on {len(pages)} cards")
     table.add("Baseline: scikit-image, pixels to ellipses", scikit_image, "ms")
     table.add("Baseline: OpenCV, pixels to ellipses", opencv, "ms")
-    table.add("Baseline: decoding the file", decoding, "ms")
+    table.add("Baseline: Pillow, file to array", decoding, "ms")
     table.add("Pixels to ellipses", blobs, "ms")
     table.add("... times as fast as OpenCV", opencv / blobs, "x", least=2)
     table.add("`ingest`, less its pixels to ellipses", ingest, "ms")
@@ -60,7 +61,7 @@ def _decode(file: Path) -> None:
         list(read_pages(file))
     else:
         with Image.open(file) as image:
-            image.load()
+            np.asarray(image)
 
 
 def _tables(archive: Path, **options) -> None:

@@ -21,12 +21,9 @@ from ichnos.cluster.errors import ClusterError
 CONNECTED = b"connected\n"
 """What a worker prints once it has joined the scheduler."""
 
-_ENVIRONMENT = {
-    # With smaller thresholds, glibc hands each card's buffers back to the system, and page faults double its cost.
-    "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20),
-    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
-    **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"),
-}
+_ENVIRONMENT = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
 _FAILED_STARTS = 3  # In a row. Fewer can be bad luck, such as a kill during start-up.
 
 

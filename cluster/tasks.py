@@ -26,6 +26,7 @@ def attempt(function: Callable[..., Result], *arguments: Any) -> Result:
 
     BLAS is held to one thread, since its sums, and so the results, would otherwise vary with the number of cores.
     """
+    _reuse_buffers()
     with threadpoolctl.threadpool_limits(1):
         for pause_s in _RETRY_PAUSES_S:
             try:
@@ -35,6 +36,15 @@ def attempt(function: Callable[..., Result], *arguments: Any) -> Result:
                     raise
                 time.sleep(pause_s)
         return function(*arguments)
+
+
+@functools.cache
+def _reuse_buffers() -> None:
+    """Once glibc has freed a block of this size, it keeps smaller ones for reuse.
+
+    Until then each card's buffers go back to the system, and cost a thousand page faults to get again.
+    """
+    bytes(31 * 2**20)
 
 
 def attempt_remotely(clients_release: str | None, work: bytes, *arguments: Any) -> Any:

@@ -4,6 +4,7 @@ Zarr reads a missing chunk as the fill value, which on a card is blank paper. So
 digest, and a group's own metadata lists the digests of its files.
 """
 
+import functools
 import json
 import uuid
 from collections.abc import Iterator, Mapping
@@ -14,6 +15,7 @@ import numpy as np
 
 from ichnos.storage.digests import digest_array, digest_bytes
 from ichnos.storage.errors import DamageError
+from ichnos.storage.shards import Shard
 from ichnos.storage.store import Store
 
 _METADATA = "zarr.json"
@@ -35,44 +37,40 @@ def new_batch_name() -> str:
 
 
 def write_group(
-    store: Store,
-    key: str,
-    arrays: Mapping[Variable, np.ndarray],
-    attributes: Mapping[str, Any] | None = None,
-    *,
-    sliced: str | None = None,
+    store: Store, key: str, arrays: Mapping[Variable, np.ndarray | Shard], attributes: Mapping[str, Any] | None = None
 ) -> None:
-    """Store each array as one file. Those whose first dimension is ``sliced`` get a chunk for each index of it."""
+    """Store each array as one file, beside its metadata."""
+    digests = {}
+    for variable, values in arrays.items():
+        for name, content in _files_of(variable, values).items():
+            store.write(f"{key}/{variable.name}/{name}", content)
+            digests[f"{variable.name}/{name}"] = digest_bytes(content)
+    group = {"zarr_format": 3, "node_type": "group", "attributes": {**(attributes or {}), "digests": digests}}
+    store.write(f"{key}/{_METADATA}", json.dumps(group).encode())  # last, so that a group with metadata is whole
+
+
+def _files_of(variable: Variable, values: np.ndarray | Shard) -> dict[str, bytes]:
     import zarr
     from zarr.codecs import Crc32cCodec, ZstdCodec
 
     files: dict[str, Any] = {}
-    for variable, values in arrays.items():
-        data = np.asarray(values, variable.dtype)
-        whole = tuple(max(length, 1) for length in data.shape)
-        sharded = data.ndim > 1 and variable.dimensions[0] == sliced
-        facts = {"units": variable.units, "long_name": variable.meaning}
-        zarr.create_array(
-            zarr.storage.MemoryStore(files),
-            name=variable.name,
-            shape=data.shape,
-            dtype=data.dtype,
-            chunks=(1, *whole[1:]) if sharded else whole,
-            shards=whole if sharded else None,
-            compressors=[ZstdCodec(level=1), Crc32cCodec()],
-            chunk_key_encoding={"name": "default", "separator": "."},
-            dimension_names=variable.dimensions,
-            attributes={**facts, "digest": digest_array(data)},
-            config={"write_empty_chunks": True},
-        )[...] = data
-    files.pop(_METADATA, None)
-    digests = {}
-    for name in sorted(files):
-        content = files.pop(name).as_numpy_array().data
-        store.write(f"{key}/{name}", content)
-        digests[name] = digest_bytes(content)
-    group = {"zarr_format": 3, "node_type": "group", "attributes": {**(attributes or {}), "digests": digests}}
-    store.write(f"{key}/{_METADATA}", json.dumps(group).encode())  # last, so that a group with metadata is whole
+    facts = {"units": variable.units, "long_name": variable.meaning}
+    declare = functools.partial(
+        zarr.create_array,
+        zarr.storage.MemoryStore(files),
+        shape=values.shape,
+        compressors=[ZstdCodec(level=1), Crc32cCodec()],
+        chunk_key_encoding={"name": "default", "separator": "."},
+        dimension_names=variable.dimensions,
+        config={"write_empty_chunks": True},
+    )
+    if isinstance(values, Shard):
+        declare(dtype=values.dtype, chunks=(1, *values.slice_shape), shards=values.shape, attributes=facts)
+        return {_METADATA: files[_METADATA].to_bytes(), "c" + ".0" * len(values.shape): values.close()}
+    data = np.asarray(values, variable.dtype)
+    whole = tuple(max(length, 1) for length in data.shape)
+    declare(dtype=data.dtype, chunks=whole, attributes={**facts, "digest": digest_array(data)})[...] = data
+    return {name: content.to_bytes() for name, content in files.items()}
 
 
 def read_attributes(store: Store, key: str) -> dict[str, Any]:
@@ -84,6 +82,12 @@ def read_array(store: Store, key: str, variable: Variable) -> np.ndarray:
     with _damage_reported(store, key):
         array = _open_array(store, key, variable)
         return _checked(array[...], array.attrs["digest"])
+
+
+def read_shard(store: Store, key: str, variable: Variable) -> np.ndarray:
+    """Every slice of a shard, each of which the caller must check against its digest in the catalogue."""
+    with _damage_reported(store, key):
+        return np.asarray(_open_array(store, key, variable)[...])
 
 
 def read_part(store: Store, key: str, variable: Variable, part: tuple[int | slice, ...], digest: str) -> np.ndarray:

@@ -9,9 +9,10 @@ from ichnos.kernels.gpr.records import Line
 from ichnos.storage.digests import digest_array
 from ichnos.storage.errors import DamageError
 from ichnos.storage.gpr_tables import LINES
-from ichnos.storage.groups import Variable, is_intact, new_batch_name, read_array, write_group
+from ichnos.storage.groups import Variable, is_intact, new_batch_name, read_shard, write_group
 from ichnos.storage.log import Row
 from ichnos.storage.radar import Channel, line_samples
+from ichnos.storage.shards import Shard
 from ichnos.storage.store import Store
 
 AMPLITUDE = Variable("amplitude", ("line", "trace", "time"), "", "1", "samples as stored, in the file's own type")
@@ -38,16 +39,12 @@ def write_lines(store: Store, channels: Sequence[Channel]) -> list[tuple[str, in
     for (dtype, samples, window_ns), alike in groupby(sorted(range(len(channels)), key=sampling), sampling):
         positions, batch = list(alike), new_batch_name()
         traces = np.array([len(channels[position].stored) for position in positions])
-        padded = np.zeros((len(positions), traces.max(), samples), dtype)
+        shard = Shard((int(traces.max()), samples), dtype, fill=0)
         for slot, position in enumerate(positions):
-            padded[slot, : traces[slot]] = channels[position].stored
+            shard.append(channels[position].stored)
             places[position] = (batch, slot)
-        arrays = {
-            AMPLITUDE._replace(dtype=dtype): padded,
-            TRACES: traces,
-            TIME: np.arange(samples) * window_ns / samples,
-        }
-        write_group(store, batch_key(batch), arrays, sliced="line")
+        times_ns = np.arange(samples) * window_ns / samples
+        write_group(store, batch_key(batch), {AMPLITUDE: shard, TRACES: traces, TIME: times_ns})
     return [places[position] for position in range(len(channels))]
 
 
@@ -59,7 +56,7 @@ def read_lines(store: Store, rows: Sequence[Row]) -> list[Line]:
     """The lines of these catalogue rows, in their order. Each batch is read once."""
     lines = {}
     for batch in {row["batch"] for row in rows}:
-        padded = read_array(store, batch_key(batch), AMPLITUDE)
+        padded = read_shard(store, batch_key(batch), AMPLITUDE)
         for position, row in enumerate(rows):
             if row["batch"] == batch:
                 lines[position] = _line(row, padded[row["slot"], : row["traces"]])

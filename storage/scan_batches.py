@@ -1,6 +1,6 @@
 """Scans in the archive: a zarr group a batch, and a chunk a card."""
 
-from collections.abc import Sequence
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,14 @@ from ichnos.kernels.cards.records import Adjustment
 from ichnos.storage.card_tables import CARDS
 from ichnos.storage.digests import digest, digest_array
 from ichnos.storage.groups import Variable, new_batch_name, read_part, write_group
+from ichnos.storage.shards import Shard
 from ichnos.storage.store import Store
 
 GREY = Variable("grey", ("card", "y", "x"), "uint8", "1", "brightness; any ink is dark; white past a card's own size")
-_MOST_PIXELS_IN_A_BATCH = 140_000_000  # 32 cards at 300 dpi
+_WHITE = 255
+_BYTES_A_BATCH = 64_000_000  # as stored: over 32 cards at 300 dpi
+_SPARE_ROOM = 1.05  # once cards are seen to differ, as when a scanner crops each to its edges
+_MOST_PADDING = 4  # times a card's area, which lets upright and sideways cards share a batch
 
 
 class Scan(NamedTuple):
@@ -52,36 +56,34 @@ def read_scan(store: Store, scan: Scan) -> np.ndarray:
 
 
 class BatchWriter:
-    """Gathers cards into batches of bounded size. Nothing is sure to be stored until ``flush``."""
+    """Gathers cards of like size into batches of bounded size. Nothing is sure to be stored until ``flush``."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._batch = new_batch_name()
-        self._cards: list[np.ndarray] = []
-        self._scan_ids: list[str] = []
+        self._shard = Shard((0, 0), GREY.dtype, _WHITE)
+        self._scans: list[Scan] = []
 
     def add(self, grey: np.ndarray, dpi: tuple[float, float]) -> Scan:
-        if np.prod(_padded_shape([*self._cards, grey])) > _MOST_PIXELS_IN_A_BATCH:
+        room = _room_for(grey.shape, self._shard.slice_shape)
+        if not self._scans or room != self._shard.slice_shape or self._shard.stored_bytes > _BYTES_A_BATCH:
             self.flush()
-        self._cards.append(grey)
-        self._scan_ids.append(digest_array(grey))
+            self._shard = Shard(room, GREY.dtype, _WHITE)
+        batch = self._scans[0].batch if self._scans else new_batch_name()
         height, width = grey.shape
-        return Scan("", "", self._scan_ids[-1], self._batch, len(self._cards) - 1, height, width, *dpi)
+        self._scans.append(Scan("", "", digest_array(grey), batch, len(self._scans), height, width, *dpi))
+        self._shard.append(grey)
+        return self._scans[-1]
 
     def flush(self) -> None:
-        if not self._cards:
-            return
-        sizes = {"height": [len(grey) for grey in self._cards], "width": [grey.shape[1] for grey in self._cards]}
-        padded = np.empty(_padded_shape(self._cards), np.uint8)
-        while self._cards:  # each card is let go as it is copied
-            grey = self._cards.pop()
-            (height, width), slot = grey.shape, padded[len(self._cards)]
-            slot[:height, :width] = grey
-            slot[height:] = slot[:height, width:] = 255
-        facts = {"scan_id": self._scan_ids, **sizes}
-        write_group(self._store, batch_key(self._batch), {GREY: padded}, facts, sliced="card")
-        self._batch, self._scan_ids = new_batch_name(), []
+        if self._scans:
+            facts = {name: [getattr(scan, name) for scan in self._scans] for name in ("scan_id", "height", "width")}
+            write_group(self._store, batch_key(self._scans[0].batch), {GREY: self._shard}, facts)
+            self._scans = []
 
 
-def _padded_shape(cards: Sequence[np.ndarray]) -> tuple[int, int, int]:
-    return len(cards), max(grey.shape[0] for grey in cards), max(grey.shape[1] for grey in cards)
+def _room_for(card: tuple[int, ...], room: tuple[int, ...]) -> tuple[int, ...]:
+    """The shape of a chunk for this card: that of the cards before, or a larger one, unless most would be padding."""
+    wider = tuple(
+        side if length <= side else round(length * _SPARE_ROOM) for length, side in zip(card, room, strict=True)
+    )
+    return wider if all(room) and math.prod(wider) <= _MOST_PADDING * math.prod(card) else card

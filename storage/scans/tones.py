@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+import pyarrow as pa
 from PIL import Image
 from PIL.ExifTags import Base
 
 from ichnos.kernels.cards.ink import ink_grey
 from ichnos.storage.errors import InputError
 
-_STRIP_PIXELS = 1 << 16  # Stays in the processor's cache, and spares a large card two whole copies.
+_STRIP_PIXELS = 1 << 18  # Stays in the processor's cache, and spares a large card two whole copies.
 _WHITE_IS_ZERO = 0
 _JPEG_FILL = 128
 
@@ -42,7 +43,9 @@ def _converter(image: Image.Image) -> Callable[[Image.Image], np.ndarray]:
         return partial(_scaled, white=next((w for w in (1, 255, 65_535) if brightest <= w), 2**31), invert=False)
     if image.has_transparency_data:
         return _on_white
-    if image.mode in ("L", "RGB"):
+    if image.mode == "L":  # Arrow lends Pillow's own memory, where numpy's interface copies it twice.
+        return lambda strip: pa.array(strip).to_numpy().reshape(strip.height, strip.width)
+    if image.mode == "RGB":
         return np.asarray
     return lambda strip: np.asarray(strip.convert("L" if strip.mode == "1" else "RGB"))
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from ichnos.storage.groups import read_array
+from ichnos.storage.groups import read_shard
 from ichnos.storage.line_batches import AMPLITUDE, batch_key, bscan_id, write_lines
 from ichnos.storage.radar import Channel
 from ichnos.storage.store import open_store
@@ -13,6 +13,6 @@ def test_lines_of_any_type_and_length_come_back_as_they_were(tmp_path):
     places = write_lines(store, [Channel(samples, 20, None, None) for samples in stored])
     assert len({batch for batch, _ in places}) == 4
     for samples, (batch, slot) in zip(stored, places, strict=True):
-        back = read_array(store, batch_key(batch), AMPLITUDE)[slot, : len(samples)]
+        back = read_shard(store, batch_key(batch), AMPLITUDE)[slot, : len(samples)]
         np.testing.assert_array_equal(back, samples)
         assert bscan_id(back) == bscan_id(samples)
