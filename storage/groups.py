@@ -54,7 +54,7 @@ def _files_of(variable: Variable, values: np.ndarray | Shard) -> dict[str, bytes
     from zarr.codecs import Crc32cCodec, ZstdCodec
 
     files: dict[str, Any] = {}
-    facts = {"units": variable.units, "long_name": variable.meaning}
+    facts: dict[str, Any] = {"units": variable.units, "long_name": variable.meaning}
     declare = functools.partial(
         zarr.create_array,
         zarr.storage.MemoryStore(files),
