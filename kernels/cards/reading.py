@@ -71,7 +71,8 @@ def _second_opinion(learnt: list[Sighting], loose: list[Sighting], names: frozen
     """
     genera = {genus_of(sighting.name) for sighting in named(loose)}
     lost = [sighting for sighting in named(learnt) if genus_of(sighting.name) not in genera]
-    disputed = any(s is learnt[0] or s.animal.width_mm < SETTINGS.hides_a_rat_mm for s in lost)
+    covered = [sighting for sighting in lost if genus_of(sighting.name) in map(genus_of, _published().names)]
+    disputed = any(s is learnt[0] or s.animal.width_mm < SETTINGS.hides_a_rat_mm for s in covered)
     overruled = disputed and any(sighting.chance > SETTINGS.review_below for sighting in named(loose))
     if not overruled and _strength(loose) <= SETTINGS.loose_share * _strength(learnt):
         return learnt

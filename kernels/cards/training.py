@@ -39,6 +39,8 @@ class TrainingSettings:
     sure: float = 0.99
     sure_odds: float = 10.0
     """An unlabelled card teaches only when its species is this sure, and only by prints at these log odds."""
+    lender_spreads: float = 2.0
+    """Genera whose usual widths lie this many standard deviations apart can be told by size alone."""
     confirmed_within_mm: float = 3.0
     """How far a confirmed print's central pad may lie from the point given."""
 
@@ -211,6 +213,15 @@ def _distinct(examples: Sequence[Example]) -> list[Example]:
     return [example for name in names for example in [e for e in ordered if e.species == name][: SETTINGS.most_cards]]
 
 
+def _lends(taught: Genus, untaught: Genus) -> bool:
+    """Whether an untaught genus borrows a taught one's shapes, whose closer fit would otherwise take its prints.
+
+    They must have the same feet and differ in size, or the borrower would take the lender's prints.
+    """
+    apart = abs(np.log(taught.width_mm / untaught.width_mm)) > SETTINGS.lender_spreads * untaught.width_spread
+    return bool(apart) and np.allclose(taught.fore.places, untaught.fore.places, atol=1e-3)
+
+
 def _build(examples: Sequence[Example], plans: dict[str, Genus], asked: Sequence[str], trained: bool) -> Part:
     examples = _distinct(examples)
     published = {genus_of(genus.name) for genus in PUBLISHED}
@@ -220,8 +231,8 @@ def _build(examples: Sequence[Example], plans: dict[str, Genus], asked: Sequence
     rows: list[Separation] = []
     for name, plan in plans.items():
         own = [example for example in examples if genus_of(example.species) == name]
-        # An untrained genus borrows from those with the same feet, whose closer fit would otherwise take its prints.
-        kin = own or [example for example in examples if plans[genus_of(example.species)].fore is plan.fore]
+        lenders = {other for other in taught if _lends(plans[other], plan)}
+        kin = own or [example for example in examples if genus_of(example.species) in lenders]
         genera.append(_average(plan, [example.sample for example in kin]) if kin else plan)
         if named := [example for example in own if example.species != name]:
             model, checked = fit_and_check(named, genera[-1], partial(_average, plan))
