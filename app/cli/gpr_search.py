@@ -193,8 +193,11 @@ def _suggest_a_dig(archive: str, search: "NestSearch", options: dict[str, Any]) 
     mapped = max(search.maps, key=lambda mapped: (mapped.is_open, mapped.strength))
     place = (f"{length_m:.2f}" for length_m in mapped.spots[0][:2])
     again = repeated(method=options["method"], depth_m=options["depth_m"])
-    say("After digging, record where the hole was, and whether it was a nest or empty.")
-    finish("gpr", "dig", archive, mapped.grid.label, *place, *again, "--found", "nest", refused=search.refused)
+    hopeful = mapped.is_open and mapped.verdict != "probably no nest"
+    when = "After digging" if hopeful else "No undug spot is likely to be a nest. If you dig anyway"
+    say(f"{when}, record where the hole was, and whether it was a nest or empty.")
+    found = ("--found", "nest" if hopeful else "empty")
+    finish("gpr", "dig", archive, mapped.grid.label, *place, *again, *found, refused=search.refused)
 
 
 COMMANDS = (locate, dig, train, crossval, export)

@@ -104,7 +104,8 @@ def simulate_grid(
         clutches.append(buried.clutch(rng, np.append(places_m[np.argmax(room_m)], rng.uniform(*beach.nest_depth_m))))
 
     def tops_m(per_m2: float) -> np.ndarray:
-        return rng.uniform(*np.column_stack([[low_m, high_m], beach.decoy_depth_m]), (rng.poisson(per_m2 * area_m2), 3))
+        least_m, most_m = np.column_stack([[low_m, high_m], beach.decoy_depth_m])
+        return rng.uniform(least_m, most_m, (rng.poisson(per_m2 * area_m2), 3))
 
     decoys = [
         buried.DECOYS[rng.integers(len(buried.DECOYS))](rng, top_m)

@@ -50,7 +50,7 @@ def clutch(rng: np.random.Generator, top_m: np.ndarray) -> Buried:
     """Some 100 eggs in a round chamber. Upper eggs shade and delay lower ones, and the roof may hold an air gap."""
     radius_m = rng.uniform(0.09, 0.16)
     half_height_m = radius_m * rng.uniform(0.7, 1.15)
-    eggs = _in_ball(rng, rng.integers(60, 130)) * (radius_m, radius_m, half_height_m)
+    eggs = _in_ball(rng, int(rng.integers(60, 130))) * (radius_m, radius_m, half_height_m)
     cover_m = eggs[:, 2] + half_height_m * np.sqrt(1 - (eggs[:, :2] ** 2).sum(axis=1) / radius_m**2)
     echoes = -np.exp(-cover_m / rng.uniform(0.08, 0.6))
     roof = np.linalg.norm(echoes) * rng.choice([-1, -1, 0, 1]) * rng.uniform(0.1, 0.8)
@@ -74,7 +74,7 @@ def stone(rng: np.random.Generator, top_m: np.ndarray) -> Buried:
 def shells(rng: np.random.Generator, top_m: np.ndarray) -> Buried:
     """A flat lens of shells."""
     half_size_m = np.array([rng.uniform(0.04, 0.22), rng.uniform(0.04, 0.22), rng.uniform(0.008, 0.04)])
-    count = rng.integers(6, 40)
+    count = int(rng.integers(6, 40))
     offsets_m = (_in_ball(rng, count) + np.array([0, 0, 1])) * half_size_m
     return _cloud("shells", top_m, offsets_m, 0.0, rng.normal(rng.choice([-1, 0, 1]), 0.7, count))
 

@@ -1,6 +1,6 @@
 """Rebuild the starter model from the simulator alone: ``python -m ichnos.simulate.starter_model FILE``."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import numpy as np
 from ichnos.cluster.compute import Compute
 from ichnos.cluster.progress import progress_bars
 from ichnos.cluster.runner import Runner
+from ichnos.flows.batching import batched
 from ichnos.kernels.gpr.default.method import DEFAULT
 from ichnos.kernels.gpr.default.training import label_foci, train_network
 from ichnos.kernels.gpr.depths import ANY_TURTLE, DEPTH_BANDS
@@ -17,6 +18,8 @@ from ichnos.kernels.gpr.methods import METHODS
 from ichnos.kernels.gpr.records import DepthBand, Example, Parameters
 from ichnos.simulate.beach import Beach, SimulatedGrid, grid_layout, random_beach, simulate_grid
 from ichnos.storage.models import Model
+
+Recipe = Callable[[tuple[int, int]], tuple[SimulatedGrid, DepthBand]]
 
 TRAINING_STREAM = 0  # the first word of every seed here; tests and measurements use others
 _BATCH = 25
@@ -66,10 +69,22 @@ def shallow_grid(seed: tuple[int, int]) -> tuple[SimulatedGrid, DepthBand]:
     return simulate_grid(seed, beach, nests=0, layout=layout), DepthBand(0.02, deepest_m + rng.uniform(0.03, 0.3))
 
 
-def _labelled_foci(numbers: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+def bare_grid(seed: tuple[int, int]) -> tuple[SimulatedGrid, DepthBand]:
+    """Clean sand, often with no nest, to show that the best of a grid's faint foci need not be anything."""
+    rng = np.random.default_rng([*seed, 1])
+    beach = random_beach(rng)
+    beach = replace(
+        beach, decoys_per_m2=0, pebbles_per_m2=0, layers=beach.layers // 4, ringing=0, bedding=beach.bedding / 4
+    )
+    spacing_m = rng.choice([0.25, 0.3, 0.3, 0.4, 0.6, 1.2])
+    layout = grid_layout(2.4, 2.4, spacing_m, crossed=rng.random() < 0.5, zigzag=rng.random() < 0.6)
+    return simulate_grid(seed, beach, nests=int(rng.random() < 0.3), layout=layout), ANY_TURTLE
+
+
+def _labelled_foci(recipes: Sequence[tuple[int, Recipe]]) -> tuple[np.ndarray, np.ndarray]:
     features, labels = [], []
-    for number in numbers:
-        grid, band = (shallow_grid if number % 10 == 9 else random_grid)((TRAINING_STREAM, number))
+    for number, recipe in recipes:
+        grid, band = recipe((TRAINING_STREAM, number))
         evidence = DEFAULT.extract(grid.lines, band)
         nests_m = np.array([(nest.x_m, nest.y_m, nest.depth_m) for nest in grid.nests])
         others_m = np.array([centre_m for decoy in grid.decoys for centre_m in decoy.centres_m])
@@ -86,8 +101,11 @@ def paper_parts(grids: int = _PAPER_GRIDS) -> dict[str, Parameters]:
 
 
 def build_starter(runner: Runner, grids: int) -> Model:
-    batches = (range(first, min(first + _BATCH, grids)) for first in range(0, grids, _BATCH))
-    results = runner.map(_labelled_foci, batches, label="Simulating", total=grids, seconds=_SECONDS_PER_GRID * grids)
+    """Train on ``grids`` grids, of which every tenth is a test pit, and on an eighth as many again of clean sand."""
+    recipes = [shallow_grid if number % 10 == 9 else random_grid for number in range(grids)]
+    recipes += [bare_grid] * (grids // 8)
+    batches, total = batched(enumerate(recipes), _BATCH), len(recipes)
+    results = runner.map(_labelled_foci, batches, label="Simulating", total=total, seconds=_SECONDS_PER_GRID * total)
     features, labels = map(np.concatenate, zip(*results, strict=True))
     return Model("starter", {"default": train_network(features, labels), **paper_parts(min(grids, _PAPER_GRIDS))})
 

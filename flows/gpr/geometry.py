@@ -41,7 +41,7 @@ def check_grid(lines: Sequence[Row]) -> None:
     width_m, height_m = high_m - low_m
     if max(width_m, height_m) > LIMITS.side_m or width_m * height_m > LIMITS.area_m2:
         raise InputError(
-            f"it would span {width_m:,.0f} by {height_m:,.0f} m, and the limit is {LIMITS.area_m2:,.0f} m² with "
+            f"it would span {width_m:,.1f} by {height_m:,.1f} m, and the limit is {LIMITS.area_m2:,.0f} m² with "
             f"{LIMITS.side_m:,.0f} m a side; check the lines' ends and their units, or split the grid"
         )
     if (

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ichnos.cluster.runner import Runner
 from ichnos.flows.batching import batched
-from ichnos.flows.gpr.grids import Ends, Grid, GridName, Selection, find_grid, list_grids
+from ichnos.flows.gpr.grids import Ends, Grid, GridName, Selection, corners, find_grid, list_grids
 from ichnos.flows.gpr.learning import MODELS, AnyModel, Learned, choose_model, remember_model
 from ichnos.flows.gpr.stages import UNUSABLE, Stages, refusal
 from ichnos.kernels.gpr.next_line import next_line
@@ -32,6 +32,8 @@ _NEST_COLUMNS = ["method", "grid", "site", "survey", "rank", "x_m", "y_m", "dept
 _UNLIKELY, _LIKELY = 0.3, 0.7  # between these, a verdict either way would be wrong about one time in three
 _EVEN = 0.5  # many faint spots on a large grid add up, and make no nest likely
 _LOWEST_MHZ = 200  # a longer wave is over twice a clutch's width, and cannot tell one from anything else
+_WIDEST_LINES_M = 0.75  # of ground to each metre of line: a clutch between such lines may echo to neither
+_WIDEST_TRACES_M = 0.15  # half a clutch's width
 
 
 @dataclass(frozen=True)
@@ -70,21 +72,31 @@ class Mapped:
         return all(0 < (line["antenna_mhz"] or 0) < _LOWEST_MHZ for line in self.grid.lines)
 
     @property
+    def is_too_sparse(self) -> bool:
+        """Whether a clutch could lie unseen between the lines, or between their traces."""
+        low_m, high_m = corners(self.grid.ends)
+        walked_m = sum(math.dist(*ends) for ends in self.grid.ends)
+        steps = sum(line["traces"] - 1 for line in self.grid.lines)
+        return math.prod(high_m - low_m) > _WIDEST_LINES_M * walked_m or walked_m > _WIDEST_TRACES_M * steps
+
+    @property
     def is_open(self) -> bool:
         """Whether there is still a nest to look for."""
         return not self.grid.has_nest or self.spots[0].probability >= _UNLIKELY
 
     @property
     def verdict(self) -> str:
-        """Empty from a method that gives no probabilities, until a nest is dug."""
+        """Empty from a method that gives no probabilities, unless a nest is dug or the lines could show none."""
         if self.grid.has_nest:
             return "nest already found, perhaps another" if self.is_open else "nest already found"
         if self.is_too_coarse:
             return "too coarse to tell"
-        if self.probability < _UNLIKELY:
-            return "probably no nest" if self.reach_m >= sum(self.band) / 2 else "too shallow to tell"
         if self.probability >= _LIKELY and self.spots[0].probability >= _EVEN:
             return "nest likely"
+        if self.is_too_sparse:
+            return "too sparse to tell"
+        if self.probability < _UNLIKELY:
+            return "probably no nest" if self.reach_m >= sum(self.band) / 2 else "too shallow to tell"
         return "" if math.isnan(self.probability) else "nest possible"
 
     def read(self) -> NestMap:
@@ -199,6 +211,12 @@ def _shortcomings(maps: Sequence[Mapped]) -> Iterator[str]:
         yield (
             f"Grid {coarse[0].grid.label} was recorded below {_LOWEST_MHZ} MHz{others}, which is too coarse to show a "
             "clutch, so its spots are only echoes. Use an antenna of 400 MHz or more."
+        )
+    if sparse := [mapped for mapped in maps if mapped.is_too_sparse]:
+        others = f" (and in {len(sparse) - 1} more)" if sparse[1:] else ""
+        yield (
+            f"A clutch could lie unseen between the lines or traces of grid {sparse[0].grid.label}{others}. "
+            "Walk lines 0.3 to 0.5 m apart, with a trace every few centimetres."
         )
 
 

@@ -178,7 +178,7 @@ def _echo_features(
     signals = sections.sharp.T.copy(), sections.plain.T.copy()
     groups_count = _SECTORS + 2 + len(geometry)
     sums = np.zeros((2, len(speeds), groups_count, len(_BELOW_M)), np.complex64)
-    powers = np.zeros((2, len(speeds), len(_BELOW_M)), np.float32)
+    powers: np.ndarray = np.zeros((2, len(speeds), len(_BELOW_M)), np.float32)
     covers, totals = np.zeros((len(speeds), groups_count)), np.zeros(len(speeds))
     nearest_m = np.zeros(len(speeds))
     for k, ((x_m, y_m), depth_m, speed) in enumerate(zip(places_m, depths_m, speeds, strict=True)):

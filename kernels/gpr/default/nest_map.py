@@ -29,7 +29,8 @@ MAP = MapSettings()
 def locate(evidence: Evidence, parameters: Parameters | None) -> NestMap:
     """Rank a grid's spots. The likelihood at a spot is its probability; a grid with no focus gives its middle."""
     log_odds = Ranker.from_parameters(parameters).log_odds(evidence)
-    x_m, y_m, depth_m = evidence["x_m"], evidence["y_m"], np.linspace(*evidence["band_m"], MAP.depth_levels)
+    top_m, bottom_m = evidence["band_m"]
+    x_m, y_m, depth_m = evidence["x_m"], evidence["y_m"], np.linspace(top_m, bottom_m, MAP.depth_levels)
     if len(log_odds):
         speed = _speed_m_per_ns(evidence["foci"], log_odds)
         spots = _spots(evidence, log_odds, speed)

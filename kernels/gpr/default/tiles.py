@@ -57,7 +57,7 @@ def cut_tiles(lines: Sequence[Line], ends_m: np.ndarray, lattice: Lattice) -> It
     for span in itertools.product(*spans):
         low_m, high_m = np.transpose(span)
         near = ((ends_m.max(axis=1) >= low_m - reach_m) & (ends_m.min(axis=1) <= high_m + reach_m)).all(axis=1)
-        parts = (_part(lines[k], low_m - reach_m, high_m + reach_m) for k in np.flatnonzero(near))
+        parts = (_part(line, low_m - reach_m, high_m + reach_m) for line in itertools.compress(lines, near))
         if inside := [part for part in parts if part]:
             halves = np.ceil((high_m - low_m) / 2 / cell_m) + TILES.margin_cells
             x_m, y_m = ((low_m[k] + high_m[k]) / 2 + cell_m * np.arange(-halves[k], halves[k] + 1) for k in (0, 1))

@@ -55,6 +55,16 @@ def test_an_antenna_too_low_to_show_a_clutch_gives_a_map_but_no_verdict(tmp_path
     assert search.likelihood("G01").max() > 0
 
 
+@pytest.mark.parametrize(("spacing_m", "trace_m"), [(1.5, 0.02), (0.3, 0.3)], ids=["lines", "traces"])
+def test_a_grid_with_gaps_that_could_hide_a_clutch_is_never_cleared(tmp_path, spacing_m, trace_m):
+    bare = Beach(nest_strength=0, decoys_per_m2=0, pebbles_per_m2=0, layers=0, trace_spacing_m=trace_m)
+    write_survey(tmp_path, 1, beach=bare, layout=grid_layout(2.4, 3, spacing_m, crossed=False))
+    gpr.ingest(tmp_path / "archive", tmp_path / "lines.csv")
+    search = gpr.locate(tmp_path / "archive")
+    assert search.grids["verdict"].tolist() == ["too sparse to tell"]
+    assert "could lie unseen" in search.notes[-1]
+
+
 @pytest.mark.slow
 def test_a_nest_is_found_in_a_50_m_grid(tmp_path):
     beach = Beach(
