@@ -61,7 +61,7 @@ def test_looking_after_an_archive(cli, archive, survey, tmp_path):
         "NEW  Mustela erminea on Motu Nui"
     )
     assert read(tmp_path / "out" / "changed-cards.csv")["file"].tolist() == ["card0012.jpg", "card0001.jpg"]
-    assert "since 2026-01-01" in cli("runs", archive).output
+    assert "since: 2026-01-01" in cli("runs", archive).output
     assert "Forgot 1 run" in cli("prune", archive, "--keep-last", 1).output
     assert "12 cards, 1 review" in cli("merge", tmp_path / "national", archive).output
     assert cli("verify", archive).status == 0

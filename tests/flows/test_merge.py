@@ -66,7 +66,8 @@ def test_a_scan_that_both_ingested_is_one_card_whatever_its_id(archive, laptop, 
 
 
 def test_damaged_scans_stay_behind_and_are_listed(archive, laptop):
-    next(laptop.glob("scans/*/grey/c*")).unlink()
+    for shard in laptop.glob("scans/*/grey/c*"):
+        shard.unlink()
     assert len(ichnos.merge(archive, laptop).conflicts) == 2
     assert cards.list_cards(archive).empty
 
