@@ -166,9 +166,9 @@ def _settle_genus(odds: np.ndarray, genera: np.ndarray, priors: np.ndarray, coun
 
 def _feet(odds: np.ndarray, matches: Matches, rows: np.ndarray, genus: int, width_mm: float) -> np.ndarray:
     """Fore or hind by shape and size; left or right by shape and by the trackway."""
-    at = rows, 4 * genus + odds.argmax(axis=1)
+    at, hind = (rows, 4 * genus + odds.argmax(axis=1)), odds.argmax(axis=1) >= 2
     from_shape = np.maximum(odds[:, 1], odds[:, 3]) - np.maximum(odds[:, 0], odds[:, 2])
-    right = right_odds(matches.origins[at], matches.arms[at], width_mm, np.clip(from_shape, -4, 4)) > 0
+    right = right_odds(matches.origins[at], matches.arms[at], hind, width_mm, np.clip(from_shape, -4, 4)) > 0
     side = np.where(right[:, None], odds[:, 1::2], odds[:, ::2])
     return np.where(np.isfinite(side.max(axis=1)), 2 * side.argmax(axis=1) + right, odds.argmax(axis=1))
 

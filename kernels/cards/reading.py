@@ -181,8 +181,9 @@ def _choose(chances: np.ndarray, genus: str, names: Sequence[str], nameable: fro
         return genus, 1.0, f"the species is in doubt, between {labels[best]} and {labels[second]}"
     if names[best] not in nameable:
         return genus, 1.0, f"the prints are most like {names[best]}, of which the library has too few cards"
-    sure = chances[best] >= SETTINGS.review_below and chances[-1] < SETTINGS.stranger_above
-    doubt = "" if sure else f"probably {names[best]}, but could be {labels[second]}"
+    split = chances[best] < SETTINGS.review_below
+    sure = not split and chances[-1] < SETTINGS.stranger_above
+    doubt = "" if sure else f"probably {names[best]}, but could be {labels[second if split else -1]}"
     return names[best], float(chances[best]), doubt
 
 

@@ -29,7 +29,8 @@ class VerdictSettings:
     """And a clear print this far above both its genus's usual size and its companions'."""
     name_above: float = 0.5
     review_below: float = 0.9
-    stranger_above: float = 0.002
+    """An animal is named above the first probability, and needs no review above the second."""
+    stranger_above: float = 0.004
     """A new invader is rare and costly, so even this chance of an untrained species goes to review."""
     lone_stranger: float = 0.06
     """A stranger is this much less likely in a genus, such as the mouse's, that has one invasive species."""

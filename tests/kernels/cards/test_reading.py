@@ -116,7 +116,7 @@ def test_turning_a_card_moves_its_prints_and_a_mirror_swaps_their_sides(crossed,
 def test_a_trackway_alone_tells_left_from_right():
     # Walking along x, with y down, the right feet lie at the greater y.
     origins = np.array([0, 20 + 16j, 40, 60 + 16j, 80])
-    odds = right_odds(origins, np.full(5, 10 + 0j), 10, np.zeros(5))
+    odds = right_odds(origins, np.full(5, 10 + 0j), np.ones(5, bool), 10, np.zeros(5))
     assert (odds > 0).tolist() == [False, True, False, True, False]
 
 
