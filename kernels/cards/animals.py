@@ -128,11 +128,7 @@ def _options(matches: Matches, templates: Templates) -> tuple[np.ndarray, np.nda
     width, spread, hind_ratio = sizes.T[..., None]
     priors = -0.5 * ((_LOG_WIDTHS - np.log(width)) / spread) ** 2 + np.log(SETTINGS.width_scatter / spread)
     genera, steps = np.nonzero(priors > -7)
-    shape = len(matches.scores), -1, 4
-    scores, widths = matches.scores.reshape(shape), np.log(abs(matches.arms)).reshape(shape)
-    mistaken = np.minimum(scores[..., _OTHER_END] - SETTINGS.mistaken_foot_cost, SETTINGS.most_mistaken)
-    better = (mistaken > scores) & (scores > -np.inf)
-    scores, widths = np.where(better, mistaken, scores), np.where(better, widths[..., _OTHER_END], widths)
+    scores, widths = _as_each_foot(matches)
     implied = widths - np.log(hind_ratio) * np.array([-0.5, -0.5, 0.5, 0.5])
     implied, scores = (
         np.ascontiguousarray(table.transpose(2, 0, 1), np.float32).take(genera, axis=2) for table in (implied, scores)
@@ -142,6 +138,15 @@ def _options(matches: Matches, templates: Templates) -> tuple[np.ndarray, np.nda
     freedom = np.where(off > 0, np.float32(SETTINGS.oversize_freedom), np.float32(SETTINGS.undersize_freedom))
     by_foot = scores + peak - (freedom + 1) / 2 * np.log(1 + off * off / freedom)
     return genera, _LOG_WIDTHS[steps], priors[genera, steps] - SETTINGS.animal_cost, by_foot
+
+
+def _as_each_foot(matches: Matches) -> tuple[np.ndarray, np.ndarray]:
+    """Scores and log widths by print, genus and foot. At a cost, a foot may have printed like the other of its side."""
+    shape = len(matches.scores), -1, 4
+    scores, widths = matches.scores.reshape(shape), np.log(abs(matches.arms)).reshape(shape)
+    mistaken = np.minimum(scores[..., _OTHER_END] - SETTINGS.mistaken_foot_cost, SETTINGS.most_mistaken)
+    better = (mistaken > scores) & (scores > -np.inf)
+    return np.where(better, mistaken, scores), np.where(better, widths[..., _OTHER_END], widths)
 
 
 def _owners(odds: np.ndarray) -> np.ndarray:

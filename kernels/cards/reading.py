@@ -48,7 +48,7 @@ def _read_card(marks: Marks, knowledge: Knowledge) -> Reading:
     scene = set_scene(marks)
     sightings = sight(scene, knowledge)
     if knowledge.models and not _at_home(sightings):
-        sightings = _second_opinion(sightings, sight(scene, _published()), knowledge.names)
+        sightings = _second_opinion(sightings, sight(scene, _published()), knowledge)
     claimed = named(sightings)
     verdict = decide(sightings, _leftovers(scene, [sighting.animal.prints for sighting in claimed]), marks.card)
     return Reading(verdict, tuple(print_ for sighting in claimed for print_ in _prints(sighting)))
@@ -62,12 +62,11 @@ def _at_home(sightings: Sequence[Sighting]) -> bool:
     return all(sighting.familiar for sighting in claimed)
 
 
-def _second_opinion(learnt: list[Sighting], loose: list[Sighting], names: frozenset[str]) -> list[Sighting]:
+def _second_opinion(learnt: list[Sighting], loose: list[Sighting], knowledge: Knowledge) -> list[Sighting]:
     """Other inks and papers can defeat learnt shapes, whose tolerances are tight. The published ones are loose.
 
-    Theirs is the reading if it is nearly as strong, or is sure of its animals and lacks the learnt shapes' surest,
-    or one of a mouse's size, where the genera are most alike.
-    An animal that only the learnt shapes name is not claimed, but is still worth a look.
+    Their reading is taken if it is nearly as strong. It is also taken if it is sure, and disputes the learnt shapes'
+    first animal or a mouse-sized one. An animal that only the learnt shapes name is then a hint, and goes to review.
     """
     genera = {genus_of(sighting.name) for sighting in named(loose)}
     lost = [sighting for sighting in named(learnt) if genus_of(sighting.name) not in genera]
@@ -76,6 +75,8 @@ def _second_opinion(learnt: list[Sighting], loose: list[Sighting], names: frozen
     overruled = disputed and any(sighting.chance > SETTINGS.review_below for sighting in named(loose))
     if not overruled and _strength(loose) <= SETTINGS.loose_share * _strength(learnt):
         return learnt
+    # The published shapes cannot choose among a genus's trained species.
+    names = knowledge.names - {name for model in knowledge.models.values() if model.names[1:] for name in model.names}
     loose = [s if s.name in names else s._replace(doubt=UNFAMILIAR.format(s.name)) for s in loose]
     return loose + [sighting._replace(presence=SETTINGS.name_above) for sighting in lost]
 

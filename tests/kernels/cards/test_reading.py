@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from ichnos.kernels import cards
+from ichnos.kernels.cards.library import Library
 from ichnos.kernels.cards.methods import DEFAULT
 from ichnos.kernels.cards.starter import starter_library
 from ichnos.kernels.cards.templates import best_templates
@@ -15,6 +16,7 @@ from ichnos.simulate.cards import CLEAN, SMALL, Visitor
 # Ahead, right and radius, in widths: a rodent's hind foot.
 PADS = [(0, 0, 0.09), (-0.17, -0.15, 0.06), (-0.17, 0.15, 0.06)]
 TOES = [(-0.04, -0.5, 0.05), (0.48, -0.2, 0.05), (0.54, 0, 0.05), (0.48, 0.2, 0.05), (-0.04, 0.5, 0.05)]
+STEPS = [(30, 100), (44, 80), (30, 60), (44, 40), (30, 20)]
 
 
 def foot(pads, x_mm, y_mm, width_mm, heading_rad=-np.pi / 2):
@@ -54,13 +56,23 @@ def test_a_print_is_found_with_a_toe_missing(drawn):
     assert (print_.x_mm, print_.y_mm) == pytest.approx((40, 60), abs=0.5)
 
 
-def test_a_mouse_with_flooded_soles_is_still_a_mouse(drawn):
-    steps = [(30, 100), (44, 80), (30, 60), (44, 40), (30, 20)]
-    reading = read_pixels(drawn([disc for step in steps for disc in foot([(-0.15, 0, 0.27), *TOES], *step, 9)]))
-    assert reading.verdict.species == ("Mus musculus",)
-    assert len(reading.prints) == len(steps)
-    for step in steps:
+@pytest.fixture(scope="module")
+def flooded(drawn):
+    return drawn([disc for step in STEPS for disc in foot([(-0.15, 0, 0.27), *TOES], *step, 9)])
+
+
+def test_a_mouse_with_flooded_soles_is_still_a_mouse(flooded, trained):
+    reading = read_pixels(flooded)
+    assert reading.verdict.species == read_pixels(flooded, trained).verdict.species == ("Mus musculus",)
+    assert len(reading.prints) == len(STEPS)
+    for step in STEPS:
         assert nearest(reading.prints, *step)[2:4] == pytest.approx(step, abs=0.7)
+
+
+def test_unfamiliar_prints_never_settle_between_two_trained_mice(flooded, crossed):
+    marks = [crossed("Mus musculus", seed=seed)[1] for seed in range(4)]
+    part = DEFAULT.train(marks, [("Mus musculus",), ("Mus spretus",)] * 2, None)
+    assert read_pixels(flooded, Library("mice", {"default": part})).verdict.review
 
 
 @pytest.mark.parametrize(
