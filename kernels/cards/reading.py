@@ -50,7 +50,10 @@ def _read_card(marks: Marks, knowledge: Knowledge) -> Reading:
     if knowledge.models and not _at_home(sightings):
         sightings = _second_opinion(sightings, sight(scene, _published()), knowledge)
     claimed = named(sightings)
-    verdict = decide(sightings, _leftovers(scene, [sighting.animal.prints for sighting in claimed]), marks.card)
+    leftovers = _leftovers(scene, [sighting.animal.prints for sighting in claimed])
+    if claimed and sum(max(s.animal.evidence, 0) for s in claimed) < SETTINGS.chance_evidence * leftovers.pads:
+        sightings, claimed, leftovers = [], [], _leftovers(scene, [])
+    verdict = decide(sightings, leftovers, marks.card)
     return Reading(verdict, tuple(print_ for sighting in claimed for print_ in _prints(sighting)))
 
 

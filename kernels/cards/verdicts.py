@@ -52,6 +52,8 @@ class VerdictSettings:
     tracked_specks_cm2: float = 3.0
     tracked_ink: float = 0.04
     """So many grouped pads, bands with bent strokes or specks to the cm², or this share of ink, are tracks."""
+    chance_evidence: float = 0.1
+    """Among many marks, some fit a foot by chance. With less evidence than this a spare pad, no animal is named."""
     spare_pads: float = 6.0
     """With more unexplained pads than this for each print, most of the tracks are not the named animal's."""
     hides_a_rat_mm: float = 10.5

@@ -56,6 +56,12 @@ def test_a_print_is_found_with_a_toe_missing(drawn):
     assert (print_.x_mm, print_.y_mm) == pytest.approx((40, 60), abs=0.5)
 
 
+def test_one_fit_among_hundreds_of_unexplained_pads_names_no_animal(drawn):
+    lattice = [(x_mm, y_mm, 0.8) for x_mm in np.arange(3, 78, 2.5) for y_mm in np.arange(50, 118, 2.5)]
+    reading = read_pixels(drawn(foot(PADS + TOES, 40, 20, 8) + lattice))
+    assert (reading.verdict.status, reading.verdict.review, reading.prints) == ("unidentified", True, ())
+
+
 @pytest.fixture(scope="module")
 def flooded(drawn):
     return drawn([disc for step in STEPS for disc in foot([(-0.15, 0, 0.27), *TOES], *step, 9)])

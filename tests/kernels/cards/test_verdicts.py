@@ -85,3 +85,10 @@ def test_a_rat_that_the_library_lacks_goes_to_review_as_a_rat(crossed, trained_o
     verdicts = [verdict_on(crossed(invader, seed=seed)[1], library) for seed in range(4)]
     assert sum(verdict.review for verdict in verdicts) >= 3
     assert all(verdict.species[0].startswith("Rattus") for verdict in verdicts)
+
+
+@pytest.mark.parametrize("count", [200, 500, 1200])
+def test_a_spatter_of_pad_sized_dots_goes_to_review(drawn, library, count):
+    for seed in range(3):
+        dots = np.random.default_rng(seed).uniform((2, 2, 0.3), (78, 118, 0.7), (count, 3))
+        assert verdict_on(DEFAULT.find_marks(drawn(dots), (200, 200)), library).review
