@@ -16,12 +16,14 @@ from ichnos.flows.gpr.admission import Admission, admit_digs, admit_lines
 from ichnos.flows.gpr.geometry import check_grid, check_line
 from ichnos.flows.gpr.grids import ends_of, name_of
 from ichnos.kernels.gpr.depths import DEPTH_BANDS
+from ichnos.kernels.gpr.records import Line
+from ichnos.kernels.gpr.zigzag import seems_zigzagged
 from ichnos.storage.archive import Archive, Rows
 from ichnos.storage.errors import InputError, Refusal
 from ichnos.storage.gpr_tables import DIGS, ENDS, GRID_FACTS, LINES
 from ichnos.storage.line_batches import batch_key, bscan_id, is_stored, write_lines
 from ichnos.storage.log import Row
-from ichnos.storage.radar import read_radar
+from ichnos.storage.radar import Channel, line_samples, read_radar
 from ichnos.storage.sheets import name_key
 from ichnos.storage.snapshot import Snapshot
 from ichnos.storage.species import canonical, common_name
@@ -29,7 +31,8 @@ from ichnos.storage.store import Store
 
 _BATCH_BYTES = 128 * 2**20
 _BYTES_A_SECOND = 100e6
-_SECONDS_A_LINE = 0.002
+_SECONDS_A_LINE = 0.003
+_TRACES_TO_COMPARE = 512
 
 
 @dataclass(frozen=True)
@@ -155,6 +158,7 @@ def _batches(grids: list[list[Row]], snapshot: Snapshot) -> Iterator[list[Row]]:
 
 def _store_batch(store: Store, lines: Sequence[Row]) -> _Read:
     read, unstored, intact = _Read(), [], functools.cache(functools.partial(is_stored, store))
+    walked = []
     for line in lines:
         try:
             radar = read_radar(line["path"])
@@ -172,12 +176,23 @@ def _store_batch(store: Store, lines: Sequence[Row]) -> _Read:
         else:
             unstored.append((row, channel))
         read.lines.append(row)
+        walked.append(_thinned(row, channel))
         remarks = (*radar.notes, channel.length_note(math.dist(*ends_of(line))))
         read.notes += [f"{line['file']}: {remark}." for remark in remarks if remark]
     for (row, _), place in zip(unstored, write_lines(store, [channel for _, channel in unstored]), strict=True):
         row["batch"], row["slot"] = place
         read.written.add(row["batch"])
+    if seems_zigzagged(walked):
+        read.notes.append(
+            f"In grid {lines[0]['grid']}, the echoes suggest that every second line ran the other way, which spoils "
+            "the map. If so, ingest it again with --zigzag changed, or with those lines' ends swapped in the sheet."
+        )
     return read
+
+
+def _thinned(row: Row, channel: Channel) -> Line:
+    stored = channel.stored[:: 1 + len(channel.stored) // _TRACES_TO_COMPARE]
+    return Line(line_samples(stored, row["format"]), channel.interval_ns, *ends_of(row), channel.antenna_mhz)
 
 
 def _outcomes(outcomes: list[tuple[Row, str]], columns: list[str]) -> pd.DataFrame:

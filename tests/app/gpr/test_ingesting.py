@@ -6,6 +6,7 @@ import pytest
 import xarray as xr
 
 from ichnos import gpr
+from ichnos.simulate.beach import write_survey
 from ichnos.storage.errors import IchnosError
 
 ENDS = ["x0_m", "y0_m", "x1_m", "y1_m"]
@@ -212,3 +213,10 @@ def test_a_folder_is_laid_out_like_its_sheet_and_can_be_previewed(archive, one_g
     done = gpr.ingest(archive, one_grid.folder / "G01", layout=layout)
     np.testing.assert_allclose(done.lines[ENDS][:5], sheet[ENDS][:5], atol=1e-5)
     assert outcomes(gpr.ingest(archive, tmp_path / "preview/lines.csv").lines) == {"already stored": 10}
+
+
+def test_a_forgotten_zigzag_is_noticed(archive, tmp_path):
+    write_survey(tmp_path, 1)
+    for zigzag in (False, True):
+        done = gpr.ingest(archive, tmp_path / "G01", layout=gpr.Layout(1, 8, zigzag=zigzag, crossed=True, feet=True))
+        assert any("every second line ran the other way" in note for note in done.notes) != zigzag
