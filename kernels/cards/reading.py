@@ -60,9 +60,15 @@ def _read_card(marks: Marks, knowledge: Knowledge) -> Reading:
 def _at_home(sightings: Sequence[Sighting]) -> bool:
     """Whether the card is like those that the library was trained on."""
     claimed = named(sightings)
-    if not claimed or claimed[0].animal.prints.odds.mean() < SETTINGS.usual_odds:
+    if not claimed:
         return False
-    return all(sighting.familiar for sighting in claimed)
+    first = claimed[0].animal
+    clear = first.prints.odds.mean() >= SETTINGS.usual_odds or _is_plainly_large(first)
+    return clear and all(sighting.familiar for sighting in claimed)
+
+
+def _is_plainly_large(animal: Animal) -> bool:
+    return animal.width_mm > SETTINGS.hides_a_rat_mm and animal.evidence > SETTINGS.ample_evidence
 
 
 def _second_opinion(learnt: list[Sighting], loose: list[Sighting], knowledge: Knowledge) -> list[Sighting]:
@@ -144,8 +150,8 @@ def _name_kin(kin: Sequence[Animal], knowledge: Knowledge, others: set[int]) -> 
         chances /= chances.sum()
         name, chance, why = _choose(chances, genus.name, model.names, knowledge.names)
         usual = abs(math.log(animal.width_mm / genus.width_mm)) < SETTINGS.usual_spreads * genus.width_spread
-        sure = min(sure_genus, present) > SETTINGS.review_below and chances[-1] < SETTINGS.name_above
-        familiar = bool(sure) and (usual or i > 0)
+        known = bool(chances[-1] < SETTINGS.name_above) or _is_plainly_large(kin[0])
+        familiar = min(sure_genus, present) > SETTINGS.review_below and known and (usual or i > 0)
         sightings.append(Sighting(animal, name, present, chance * sure_genus, doubt or why, familiar))
     return sightings
 

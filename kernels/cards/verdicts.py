@@ -38,6 +38,8 @@ class VerdictSettings:
     usual_spreads: float = 1.6
     """Prints like those trained on average these log odds or more, and their animal's size lies within these
     standard deviations of its genus's. Otherwise the published shapes are tried too."""
+    ample_evidence: float = 60.0
+    """But they have nothing to add about an animal larger than a mouse that has this much: several clear prints."""
     loose_share: float = 0.85
     """Learnt shapes explain prints like their own far better than the published shapes do. Where the published reach
     this share of their log odds, the card is unlike the training cards, and the published shapes read it."""
