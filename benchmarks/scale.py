@@ -18,6 +18,8 @@ def measure_workers(inputs: Inputs, folder: Path) -> Table:
         table.add(f"`{name} --workers 1`, wall", one[name].wall_s, "s")
         table.add(f"`{name} --workers 2`, wall", two[name].wall_s, "s")
         table.add("... times as fast", one[name].wall_s / two[name].wall_s, "x", least=least)
+    alone_s, together_s = (sum(usage.wall_s for usage in usages.values()) for usages in (one, two))
+    table.add("Both commands, times as fast", alone_s / together_s, "x", least=1.8)
     return table
 
 

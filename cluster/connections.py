@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import dask.config
 from distributed import Client, Security
 
 from ichnos.cluster.errors import ClusterError
-from ichnos.cluster.nodes import MESSAGES, private_scheduler, worker_credentials
+from ichnos.cluster.nodes import MESSAGES, SHORT_LOGS, private_scheduler, worker_credentials
 from ichnos.cluster.processes import Orders, WorkerProcesses
 from ichnos.cluster.session import Session
 from ichnos.cluster.tasks import release
@@ -123,7 +124,8 @@ def _dask_silenced() -> Iterator[None]:
     for name in names:
         logging.getLogger(name).addFilter(debugging)
     try:
-        yield
+        with dask.config.set(SHORT_LOGS):
+            yield
     finally:
         for name in names:
             logging.getLogger(name).removeFilter(debugging)

@@ -16,7 +16,11 @@ from ichnos.cluster.errors import ClusterError
 MESSAGES = "ichnos-messages"
 """The topic on which workers pass remarks for the user to the client."""
 
+SHORT_LOGS = {"distributed.admin.low-level-log-length": 20}
+"""Each connection logs its latest messages whole. The usual thousand would hold a thousand copies of a library."""
+
 LEAN = {
+    **SHORT_LOGS,
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "500ms",
     "distributed.admin.system-monitor.interval": "5s",
