@@ -21,7 +21,7 @@ lint: $(VENV)/has-lint
 	rm -rf build
 	$(BIN)/python -m pip install --quiet --no-deps --no-compile --target build/tree .
 	cd build/tree && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p ichnos
-	cd build/tree && $(abspath $(BIN))/lint-imports --config ../../pyproject.toml --no-cache
+	cd build/tree && $(abspath $(BIN))/lint-imports --no-cache ../../pyproject.toml
 	rm -rf build
 
 benchmark: $(VENV)/has-benchmark

@@ -1,6 +1,7 @@
 """The program that a worker process runs: ``python -m ichnos.cluster.worker SCRATCH``, with orders on its input."""
 
 import asyncio
+import gc
 import json
 import logging
 import os
@@ -56,6 +57,7 @@ def main(scratch: str) -> None:
     if not (line := from_parent.readline()):
         _end_with_parent(from_parent, scratch)
     threading.Thread(target=_end_with_parent, args=(from_parent, scratch), daemon=True).start()
+    gc.set_threshold(50_000)  # Or it sweeps the libraries' own objects again and again as they load.
     dask.config.set(LEAN)
     logging.getLogger("distributed").setLevel(logging.ERROR)
     asyncio.run(_serve(Orders(**json.loads(line)), scratch, to_parent))
