@@ -1,6 +1,7 @@
 # Each target sets up what it needs in a virtual environment. Choose another with: make test PYTHON=python3.13 VENV=.venv313
 PYTHON ?= python3
 VENV ?= .venv
+SCALE ?= 1
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 .PHONY: demo test test-slow lint benchmark
@@ -25,7 +26,7 @@ lint: $(VENV)/has-lint
 	rm -rf build
 
 benchmark: $(VENV)/has-benchmark
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks --scale $(SCALE)
 
 $(VENV)/has-ichnos: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

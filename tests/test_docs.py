@@ -56,7 +56,7 @@ def test_a_pages_examples_run(page, after_demo, tmp_path, request):
         for words in filter(
             None, (shlex.split(line, comments=True) for line in code.replace("\\\n", " ").splitlines())
         ):
-            if words[0] not in SETTING_UP and words[:3] != ["python", "-m", "benchmarks"]:
+            if words[0] not in SETTING_UP:
                 assert words[0] == "ichnos", f"{page.name} runs {words[0]}, which this test cannot check"
                 (serve_briefly if words[1] == "serve" else run)([*ICHNOS, *words[1:]], folder)
 
