@@ -5,7 +5,6 @@ import dataclasses
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -104,10 +103,6 @@ class Identification:
         """A card's pixels and their dpi. Raises DamageError if it has none."""
         scan = self.scan(card_id)
         return read_scan(self.snapshot.store, scan), scan.dpi
-
-    def with_decisions(self, archive: Archive) -> Self:
-        """The same readings, tallied with the reviews as they are now."""
-        return dataclasses.replace(self, snapshot=archive.snapshot())
 
     def _place(self, card_id: str) -> int:
         if (place := self.snapshot.arrow(CARDS)["card_id"].index(card_id).as_py()) < 0:
