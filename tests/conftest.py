@@ -1,3 +1,4 @@
+import signal
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,11 @@ from ichnos.simulate.cards import SMALL
 from ichnos.simulate.survey import write_survey
 
 SLURM_CONF = Path("/run/ichnos-slurm/slurm.conf")
+
+
+def pytest_configure():
+    """A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Ran(NamedTuple):
