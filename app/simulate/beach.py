@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ichnos.kernels.gpr.records import Dig, Line
+from ichnos.kernels.gpr.scores import FOOT_M
 from ichnos.simulate import buried
 from ichnos.simulate.buried import Buried
 from ichnos.simulate.echoes import Beach, Point, Radar
@@ -17,7 +18,6 @@ __all__ = ["Beach", "SimulatedGrid", "grid_layout", "random_beach", "simulate_gr
 
 Layout = Sequence[tuple[Point, Point]]
 
-_FOOT_M = 0.3048
 _CLEAR_M = 0.45  # a turtle digs out whatever lay this near her nest
 _EDGE_M = 0.25  # a grid is laid round the body pit, so the clutch is not at its very edge
 
@@ -34,9 +34,9 @@ class SimulatedGrid:
 
 
 def grid_layout(
-    width_m: float = 8 * _FOOT_M,
-    height_m: float = 8 * _FOOT_M,
-    spacing_m: float = _FOOT_M,
+    width_m: float = 8 * FOOT_M,
+    height_m: float = 8 * FOOT_M,
+    spacing_m: float = FOOT_M,
     *,
     crossed: bool = True,
     zigzag: bool = True,

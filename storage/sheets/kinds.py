@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ichnos.kernels.gpr.scores import FOOT_M
 from ichnos.storage.errors import InputError
 from ichnos.storage.sheets.dates import dates, surveys
 from ichnos.storage.sheets.fields import Field, read_fields
@@ -11,7 +12,6 @@ from ichnos.storage.sheets.matching import find_beside
 from ichnos.storage.sheets.values import Column, choice, degrees, file_names, labels, names, numbers
 from ichnos.storage.species import NONE, parse_species
 
-_METRES_IN_FOOT = 0.3048
 _FARTHEST = 1e8  # Leaves room for map coordinates.
 _YES, _NO = "yes, y, true, t, 1, 1.0, ✓, ✔", "no, n, false, f, 0, 0.0, none"
 
@@ -38,7 +38,7 @@ def _distance(axis: str) -> Field:
     """A position in metres, under a heading that says whether it is in metres or feet."""
 
     def feet(column: Column) -> pd.Series:
-        return (numbers(-_FARTHEST, _FARTHEST, "ft|feet|'")(column) * _METRES_IN_FOOT).round(9)
+        return (numbers(-_FARTHEST, _FARTHEST, "ft|feet|'")(column) * FOOT_M).round(9)
 
     return Field(
         f"{axis}_m",
