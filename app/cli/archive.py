@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 import ichnos
-from ichnos.cli.console import count, finish, say, say_table
+from ichnos.cli.console import finish, say, say_table
 from ichnos.cli.options import archive_argument, compute_options
+from ichnos.wording import counted
 
 
 @click.command()
@@ -16,8 +17,8 @@ from ichnos.cli.options import archive_argument, compute_options
 def verify(archive: str, compute: dict[str, Any]) -> None:
     """Check everything in ARCHIVE against its checksum. The exit status is 1 if anything is damaged."""
     checked = ichnos.verify(archive, **compute)
-    things = f"{count(checked.cards, 'scan')}, {count(checked.lines, 'radar line')}"
-    say(f"Checked {things} and {count(checked.entries, 'log entry', 'log entries')} in {archive}.")
+    things = f"{counted(checked.cards, 'scan')}, {counted(checked.lines, 'radar line')}"
+    say(f"Checked {things} and {counted(checked.entries, 'log entry', 'log entries')} in {archive}.")
     if not checked.damaged:
         return say("All is sound.", colour="green", bold=True)
     say(f"Damaged: {len(checked.damaged):,}.", colour="red", bold=True)
@@ -34,7 +35,7 @@ def merge(archive: str, other: str, compute: dict[str, Any]) -> None:
     """Bring the scans, lines and decisions of OTHER, such as a field laptop's archive, into ARCHIVE."""
     merged = ichnos.merge(archive, other, **compute)
     for what, counts in (("Added to", merged.added), ("Updated in", merged.updated)):
-        tables = [count(number, table.replace("_", " ").removesuffix("s")) for table, number in counts.items()]
+        tables = [counted(number, table.replace("_", " ").removesuffix("s")) for table, number in counts.items()]
         say(f"{what} {archive}: {', '.join(tables) or 'nothing'}.", bold=True)
     if merged.conflicts:
         say(f"There are conflicts, where {archive} keeps its own. To settle one, make either archive agree.")
@@ -51,7 +52,7 @@ def runs(archive: str) -> None:
         for number, time, command, method, model, settings, version in kept.itertuples()
     ]
     say_table(["run", "time (UTC)", "command", "method", "library or model", "version", "settings"], rows)
-    say(f"{count(len(kept), 'run')} kept in {archive}.")
+    say(f"{counted(len(kept), 'run')} kept in {archive}.")
     finish(*(("cards", "diff", archive) if (kept["command"] == "cards identify").sum() > 1 else ()))
 
 
@@ -64,8 +65,8 @@ def prune(archive: str, **options: Any) -> None:
     """Delete the stage outputs that no kept run uses. Scans, lines and decisions are never touched."""
     pruned = ichnos.prune(archive, **options)
     forgot, freed = ("Would forget", "free") if options["dry_run"] else ("Forgot", "freed")
-    space = f"{pruned.bytes / 1e6:,.1f} MB in {count(pruned.files, 'file')}"
-    say(f"{forgot} {count(len(pruned.runs_forgotten), 'run')}, and {freed} {space} of {archive}.", bold=True)
+    space = f"{pruned.bytes / 1e6:,.1f} MB in {counted(pruned.files, 'file')}"
+    say(f"{forgot} {counted(len(pruned.runs_forgotten), 'run')}, and {freed} {space} of {archive}.", bold=True)
     finish("runs", archive)
 
 

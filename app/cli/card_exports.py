@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 import ichnos
-from ichnos.cli.console import count, finish, say
+from ichnos.cli.console import finish, say
 from ichnos.cli.options import EXISTING_FILE, archive_argument, by_option, compute_options, out_option
+from ichnos.wording import counted
 
 
 @click.command()
@@ -27,7 +28,7 @@ def export(archive: str, out: Path, formats: tuple[str, ...], compute: dict[str,
     They cover the islands and dates of the last `cards identify`, with any cards and reviews added since.
     """
     files = ichnos.cards.export(archive, out, formats=formats, **compute)
-    say(f"Exported the last run, with the reviews as they stand, to {count(len(files), 'file')}:", bold=True)
+    say(f"Exported the last run, with the reviews as they stand, to {counted(len(files), 'file')}:", bold=True)
     for file in files:
         say(f"  {file}")
     finish("serve", archive)
@@ -43,7 +44,7 @@ def send_reviews(archive: str, out: Path, most: int, compute: dict[str, Any]) ->
     from ichnos.exports.reviews import PICTURES, SHEET
 
     sheet = ichnos.cards.send_reviews(archive, out, most=most, **compute)
-    say(f"Wrote {out / SHEET} and {out / PICTURES}, with {count(len(sheet), 'card')}.", bold=True)
+    say(f"Wrote {out / SHEET} and {out / PICTURES}, with {counted(len(sheet), 'card')}.", bold=True)
     say("Send both. The expert fills in the verdict column, and sends the sheet back.")
     finish("cards", "take-reviews", archive, out / SHEET)
 
@@ -57,7 +58,7 @@ def take_reviews(archive: str, sheet: Path, by: str | None, replace: bool) -> No
     """Record the verdicts in a SHEET from `cards send-reviews`."""
     taken = ichnos.cards.take_reviews(archive, sheet, by=by, replace=replace)
     say(
-        f"Recorded {count(taken.recorded, 'review')}; {taken.unchanged:,} already there; {taken.empty:,} left empty.",
+        f"Recorded {counted(taken.recorded, 'review')}; {taken.unchanged:,} already there; {taken.empty:,} left empty.",
         bold=True,
     )
     finish("cards", "identify", archive, "--out", "results", refused=taken.refused)

@@ -2,11 +2,12 @@
 
 import pandas as pd
 
-from ichnos.cli.console import count, say, say_table
+from ichnos.cli.console import say, say_table
 from ichnos.flows.cards.diff import NEW_TO_ISLAND, Difference
 from ichnos.flows.cards.identify import Identification
 from ichnos.storage.runs import STARTER
 from ichnos.storage.species import genus
+from ichnos.wording import counted
 
 _MOST_ALERTS, _MOST_SURVEYS, _MOST_CHANGES = 20, 12, 25
 
@@ -21,7 +22,7 @@ def say_identification(found: Identification) -> None:
 
     library, statuses = found.library, found.cards["status"].value_counts()
     say(
-        f"Run {found.run}: {count(len(found.cards), 'card')}, by the {found.method} method with the library "
+        f"Run {found.run}: {counted(len(found.cards), 'card')}, by the {found.method} method with the library "
         f"'{library.name}' ({library.id}). {found.readings.computed:,} matched now, the rest already stored."
     )
     if library.name == STARTER:
@@ -30,7 +31,7 @@ def say_identification(found: Identification) -> None:
 
     for survey in tally.surveys.sort_values("last_date", kind="stable").tail(_MOST_SURVEYS).sort_index().itertuples():
         days = " to ".join(dict.fromkeys(filter(None, (str(survey.first_date), str(survey.last_date)))))
-        size = f"{count(int(str(survey.tunnels)), 'tunnel')} on {count(int(str(survey.lines)), 'line')}"
+        size = f"{counted(int(str(survey.tunnels)), 'tunnel')} on {counted(int(str(survey.lines)), 'line')}"
         say(f"\n{survey.island or 'No island given'}, survey {survey.survey} ({days or 'no dates'}; {size})", bold=True)
         rows = found.islands[(found.islands["island"] == survey.island) & (found.islands["survey"] == survey.survey)]
         _say_indices(rows[(rows["tracked"] > 0) | (rows["species"] == "Rattus")])
@@ -65,7 +66,7 @@ def say_difference(difference: Difference) -> None:
     for row in new[~implied].head(_MOST_ALERTS).itertuples():
         say(f"NEW  {row.species} on {row.island or 'no named island'} (survey {row.survey})", colour="red", bold=True)
     before, after = (f"run {run.Index} ({run.method}, library {run.model})" for run in difference.runs.itertuples())
-    changed = f"{count(len(islands), 'tally', 'tallies')} and {count(len(cards), 'card')}"
+    changed = f"{counted(len(islands), 'tally', 'tallies')} and {counted(len(cards), 'card')}"
     say(f"From {before} to {after}, {changed} changed.", bold=True)
     if len(islands):
         shown = islands.head(_MOST_CHANGES)
@@ -96,4 +97,4 @@ def _say_frame(shown: pd.DataFrame, total: int, noun: str) -> None:
 
 def _say_rest(total: int, shown: int, noun: str, where: str) -> None:
     if total > shown:
-        say(f"... and {count(total - shown, noun)} more, in {where}.")
+        say(f"... and {counted(total - shown, noun)} more, in {where}.")

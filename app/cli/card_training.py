@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import ichnos
-from ichnos.cli.console import count, finish, say, say_notes, say_table
+from ichnos.cli.console import finish, say, say_notes, say_table
 from ichnos.cli.options import EXISTING_FILE, archive_argument, compute_options, out_option, selection_options
+from ichnos.wording import counted
 
 if TYPE_CHECKING:
     from ichnos.flows.cards.train import Training
@@ -58,7 +59,7 @@ def evaluate(archive: str, out: Path, compute: dict[str, Any], **options: Any) -
 
     done = ichnos.cards.evaluate(archive, out, **options, **compute)
     say(
-        f"The {done.method} method got {done.summary['right_pct']:.1f}% of {count(len(done.cards), 'card')} right, "
+        f"The {done.method} method got {done.summary['right_pct']:.1f}% of {counted(len(done.cards), 'card')} right, "
         f"sent {done.summary['review_pct']:.1f}% to review, "
         f"and had {done.summary['wrong_unreviewed_pct']:.1f}% wrong without a review.",
         bold=True,
@@ -82,7 +83,7 @@ def insects(archive: str, out: Path, compute: dict[str, Any], **options: Any) ->
     found = ichnos.cards.insects(archive, out, **options, **compute)
     tracked = found.cards[found.cards["segments"].fillna(0) > 0]
     say(
-        f"Found {count(len(found.segments), 'segment')} on {len(tracked):,} of {count(len(found.cards), 'card')}.",
+        f"Found {counted(len(found.segments), 'segment')} on {len(tracked):,} of {counted(len(found.cards), 'card')}.",
         bold=True,
     )
     if 0 < len(tracked) <= _MOST_CARDS_LISTED:
@@ -99,7 +100,7 @@ def insects(archive: str, out: Path, compute: dict[str, Any], **options: Any) ->
 def export_templates(archive: str, out: Path, library: str | None) -> None:
     """Write the paper method's templates as XML."""
     used = ichnos.cards.export_templates(archive, out, library=library)
-    say(f"Wrote {count(len(used.part('paper')['templates']), 'template')} of {used.name} ({used.id}) to {out}.")
+    say(f"Wrote {counted(len(used.part('paper')['templates']), 'template')} of {used.name} ({used.id}) to {out}.")
     finish("cards", "import-templates", archive, out, "--out", "imported.json")
 
 
@@ -112,7 +113,7 @@ def import_templates(archive: str, xml: Path, out: Path, library: str | None) ->
     """Make a library whose paper method uses the templates in XML. Its default method stays as it was."""
     made = ichnos.cards.import_templates(archive, xml, out, library=library)
     part = made.part("paper")
-    say(f"Read {count(len(part['templates']), 'template')} of {', '.join(part['species'])}.", bold=True)
+    say(f"Read {counted(len(part['templates']), 'template')} of {', '.join(part['species'])}.", bold=True)
     say(f"Wrote library {made.id} to {out}. This archive now uses it.")
     finish("cards", "identify", archive, "--out", "results", "--method", "paper")
 
@@ -121,9 +122,9 @@ def _say_training(archive: str, out: Path, done: "Training") -> None:
     from ichnos.reports.pages import number
 
     sources = {
-        f"{count(done.known, 'card')} of known species": done.known,
-        count(done.promoted, "promoted print"): done.promoted,
-        f"the sure prints of {count(done.searched, 'card')}": done.searched,
+        f"{counted(done.known, 'card')} of known species": done.known,
+        counted(done.promoted, "promoted print"): done.promoted,
+        f"the sure prints of {counted(done.searched, 'card')}": done.searched,
     }
     start = f", adding to {done.base.name} ({done.base.id})" if done.base else ""
     say(f"Learnt from {' and '.join(text for text, used in sources.items() if used) or 'nothing'}{start}.", bold=True)

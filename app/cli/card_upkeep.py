@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 import ichnos
-from ichnos.cli.console import count, finish, say, say_table
+from ichnos.cli.console import finish, say, say_table
 from ichnos.cli.options import archive_argument, by_option, selection_options
+from ichnos.wording import counted
 
 _MOST_LISTED = 200
 
@@ -30,7 +31,10 @@ def list_cards(archive: str, out: Path | None, **chosen: Any) -> None:
     shown = shown.assign(state=[", ".join(name for name, holds in states.items() if holds[at]) for at in shown.index])
     columns = ["card_id", "file", "page", "island", "survey", "date", "line", "tunnel", "known_species", "state"]
     say_table(columns, shown[columns].itertuples(index=False))
-    say(count(len(cards), "card") + (f"; --out writes all, not only {len(shown)}." if len(cards) > len(shown) else "."))
+    say(
+        counted(len(cards), "card")
+        + (f"; --out writes all, not only {len(shown)}." if len(cards) > len(shown) else ".")
+    )
     if out:
         with result_file(out) as draft:
             write_csv(cards, draft)
@@ -54,7 +58,7 @@ def list_cards(archive: str, out: Path | None, **chosen: Any) -> None:
 def correct(archive: str, cards: tuple[str, ...], **fields: Any) -> None:
     """Change what is recorded of CARDS (ids or files). For many, ingest them again with a corrected sheet."""
     ichnos.cards.correct(archive, cards, **fields)
-    _rerun(archive, f"Corrected {count(len(cards), 'card')} in {archive}.")
+    _rerun(archive, f"Corrected {counted(len(cards), 'card')} in {archive}.")
 
 
 @click.command()
@@ -63,7 +67,7 @@ def correct(archive: str, cards: tuple[str, ...], **fields: Any) -> None:
 def withdraw(archive: str, cards: tuple[str, ...]) -> None:
     """Leave CARDS (ids or files) out of every result. Nothing is deleted."""
     ichnos.cards.withdraw(archive, cards)
-    _rerun(archive, f"Withdrew {count(len(cards), 'card')} in {archive}. `ichnos cards restore` undoes that.")
+    _rerun(archive, f"Withdrew {counted(len(cards), 'card')} in {archive}. `ichnos cards restore` undoes that.")
 
 
 @click.command()
@@ -72,7 +76,7 @@ def withdraw(archive: str, cards: tuple[str, ...]) -> None:
 def restore(archive: str, cards: tuple[str, ...]) -> None:
     """Bring back withdrawn CARDS (ids or files)."""
     ichnos.cards.restore(archive, cards)
-    _rerun(archive, f"Restored {count(len(cards), 'card')} in {archive}.")
+    _rerun(archive, f"Restored {counted(len(cards), 'card')} in {archive}.")
 
 
 @click.command()

@@ -7,8 +7,9 @@ import click
 
 import ichnos
 from ichnos.cli import card_exports, card_training, card_upkeep
-from ichnos.cli.console import count, finish, say, say_notes
+from ichnos.cli.console import finish, say, say_notes
 from ichnos.cli.options import EXISTING_FILE, archive_argument, compute_options, out_option, selection_options
+from ichnos.wording import besides_added, counted
 
 
 @click.group()
@@ -30,9 +31,8 @@ def cards() -> None:
 def ingest(archive: str, scans: tuple[Path, ...], compute: dict[str, Any], **options: Any) -> None:
     """Store SCANS (files or folders of JPEG, PNG, TIFF, BMP or PDF) in ARCHIVE, which is made if need be."""
     done = ichnos.cards.ingest(archive, scans, **options, **compute)
-    others = {"already there": done.unchanged, "corrected": done.corrected, "replaced": done.replaced}
-    besides = [f"{number:,} {what}" for what, number in (others | {"repaired": done.repaired}).items() if number]
-    say("; ".join([f"Added {count(done.added, 'card')} to {archive}", *besides]) + ".", bold=True)
+    besides = besides_added(done)
+    say("; ".join([f"Added {counted(done.added, 'card')} to {archive}", *besides]) + ".", bold=True)
     say_notes(done.notes)
     if done.added and not (options["sheet"] or options["reference"]):
         say("With no sheet, they are tallied together. To give them islands and tunnels, run this again with --sheet.")

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ichnos.wording import counted
+
 if TYPE_CHECKING:
     from ichnos.storage.errors import Refusal
 
@@ -16,10 +18,6 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 def say(text: str = "", *, colour: str | None = None, bold: bool = False, err: bool = False) -> None:
     click.secho(_CONTROL.sub(" ", text), fg=colour, bold=bold or None, err=err)
-
-
-def count(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -47,7 +45,7 @@ def command_line(*words: object) -> str:
 def finish(*next_words: object, refused: Sequence["Refusal"] = ()) -> None:
     """End a command: list what was refused, say what to run next, and set the exit status."""
     if refused:
-        say(f"{count(len(refused), 'input')} could not be used:", colour="red", bold=True)
+        say(f"{counted(len(refused), 'input')} could not be used:", colour="red", bold=True)
         for refusal in refused:
             say(f"  {refusal.file}: {refusal.cause}")
     if next_words:

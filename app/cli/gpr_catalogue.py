@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ichnos.cli.console import count, finish, say, say_table
+from ichnos.cli.console import finish, say, say_table
 from ichnos.cli.gpr_options import FOUND, place_options, selection_options
 from ichnos.cli.options import archive_argument, by_option
+from ichnos.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,7 +82,7 @@ def rename(archive: str, grid: str, **options: Any) -> None:
 
     table = gpr.rename(archive, grid, **options)
     name = ", ".join(filter(None, table[["grid", "site", "survey"]].iloc[0]))
-    say(f"Its {count(len(table), 'line')} and its digs are now those of {name}. Change your sheets to match.")
+    say(f"Its {counted(len(table), 'line')} and its digs are now those of {name}. Change your sheets to match.")
     finish("gpr", "grids", archive)
 
 
@@ -118,11 +119,11 @@ def _say_rows(table: "pd.DataFrame", noun: str) -> None:
     shown = shown.loc[:, (shown != "").any()]
     if len(shown):
         say_table(list(shown.columns), shown.itertuples(index=False))
-    say(f"{count(len(table), noun)}.")
+    say(f"{counted(len(table), noun)}.")
 
 
 def _changed(table: "pd.DataFrame") -> str:
-    return " and ".join(count(n, str(kind)) for kind, n in table["kind"].value_counts().items()) or "nothing more"
+    return " and ".join(counted(n, str(kind)) for kind, n in table["kind"].value_counts().items()) or "nothing more"
 
 
 COMMANDS = (grids, lines, digs, correct, rename, withdraw, restore)

@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
-from ichnos.cli.console import count, finish, say, say_notes, say_table
+from ichnos.cli.console import finish, say, say_notes, say_table
 from ichnos.cli.gpr_options import repeated
 from ichnos.cli.options import EXISTING_FILE, archive_argument, by_option, compute_options
+from ichnos.wording import counted
 
 _SHEET_OR_FOLDER = click.Path(exists=True, path_type=Path)
 _LAYOUT_OPTIONS = ("spacing", "length", "along", "zigzag", "crossed", "cross_lines", "start", "feet")
@@ -104,7 +105,7 @@ def ingest(
     if preview and source:
         table = gpr.preview(source, preview, layout=layout, grid=options["grid"])
         say_notes(table.attrs["notes"])
-        say(f"Drew {count(len(table), 'line')} in {preview / 'layout.html'}. Nothing was ingested.")
+        say(f"Drew {counted(len(table), 'line')} in {preview / 'layout.html'}. Nothing was ingested.")
         if layout:
             say(f"If a line is out of place, change the options, or edit {preview / 'lines.csv'}.")
         kept = repeated(digs=digs, **{name: options[name] for name in ("site", "survey", "species", "channel")})
@@ -119,7 +120,9 @@ def ingest(
     say(summary(done))
     say_notes(done.notes[:_MOST_NOTES])
     if more := done.notes[_MOST_NOTES:]:
-        say_notes([f"and {count(len(more), 'more note')}, on {', '.join(note.split(':')[0] for note in more[:200])}."])
+        say_notes(
+            [f"and {counted(len(more), 'more note')}, on {', '.join(note.split(':')[0] for note in more[:200])}."]
+        )
     if not len(done.lines) and not len(done.digs):
         finish(refused=done.refused)
         return

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ichnos.cli.console import count, finish, say, say_notes, say_table
+from ichnos.cli.console import finish, say, say_notes, say_table
 from ichnos.cli.gpr_options import (
     FOUND,
     METHOD_NAMES,
@@ -18,6 +18,7 @@ from ichnos.cli.gpr_options import (
     selection_options,
 )
 from ichnos.cli.options import archive_argument, by_option, compute_options, out_option
+from ichnos.wording import counted
 
 if TYPE_CHECKING:
     from ichnos.flows.gpr.locate import NestSearch
@@ -89,7 +90,8 @@ def train(archive: str, out: Path, compute: dict[str, Any], **options: Any) -> N
 
     learned = gpr.train(archive, out, **options, **compute)
     nests, empty = (sum(grid.tally[kind] for grid in learned.grids) for kind in ("nests_found", "empty_holes"))
-    say(f"Learned from {count(nests, 'nest')} and {count(empty, 'empty hole')} on {count(len(learned.grids), 'grid')}.")
+    holes = f"{counted(nests, 'nest')} and {counted(empty, 'empty hole')}"
+    say(f"Learned from {holes} on {counted(len(learned.grids), 'grid')}.")
     say_notes(learned.notes)
     say(f"Wrote the model {learned.model} to {out}. This archive uses it from now on; elsewhere, give it as --model.")
     finish("gpr", "crossval", archive, "--out", "crossval", refused=learned.refused)
@@ -156,7 +158,7 @@ def export(archive: str, out: Path, compute: dict[str, Any], **options: Any) -> 
 
     done = gpr.export(archive, out, **options, **compute)
     first = f", starting with {done.files[0].name}" if len(done.files) > 1 else f": {done.files[0].name}"
-    say(f"Wrote {count(len(done.files), 'file')} in {out}{first}. Method {options['method']}, model {done.model}.")
+    say(f"Wrote {counted(len(done.files), 'file')} in {out}{first}. Method {options['method']}, model {done.model}.")
     if options["format"] == "geojson":
         say("It says where nests are, and nests get poached. Share it with care.", colour="yellow")
     else:
@@ -180,10 +182,10 @@ def say_search(search: "NestSearch") -> None:
         for mapped in search.maps[:_MOST_ROWS]
         for rank, spot in enumerate(shown_spots(mapped.spots) if alone else mapped.spots[:1], 1)
     ]
-    say(f"Mapped {count(len(search.maps), 'grid')} with the {search.method} method and the model {search.model}.")
+    say(f"Mapped {counted(len(search.maps), 'grid')} with the {search.method} method and the model {search.model}.")
     say_table(("Grid", "Spot", "x", "y", "Depth", "Chance", ""), rows)
     if more := search.maps[_MOST_ROWS:]:
-        say(f"  and {count(len(more), 'more grid')}")
+        say(f"  and {counted(len(more), 'more grid')}")
     if alone and (line := search.maps[0].next_line):
         say("One more line would help most from x {:.2f}, y {:.2f} to x {:.2f}, y {:.2f} m.".format(*line[0], *line[1]))
     say_notes(search.notes)

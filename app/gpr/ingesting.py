@@ -10,7 +10,6 @@ import pandas as pd
 from ichnos.flows.gpr import ingest as flow
 from ichnos.flows.gpr.layout import Layout, lay_out
 from ichnos.opening import AnyArchive, AnyPath, Where, open_archive, open_runner, signature
-from ichnos.reports.pages import counted
 from ichnos.reports.radar import write_layout_page
 from ichnos.storage.errors import InputError
 from ichnos.storage.gpr_tables import ENDS, GRID_FACTS
@@ -19,6 +18,7 @@ from ichnos.storage.radar import read_radar
 from ichnos.storage.results import results_folder
 from ichnos.storage.sheets import read_digs_sheet, read_lines_sheet
 from ichnos.storage.sheets.writing import write_csv
+from ichnos.wording import counted
 
 
 def info(file: AnyPath) -> pd.Series:

@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ichnos.storage.species import common_name, label
+from ichnos.wording import counted
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -24,10 +25,6 @@ def render(template: str, **context: Any) -> str:
 def number(value: float | None, decimals: int = 0, unit: str = "") -> str:
     """With thousands parted by commas; a dash for a value that is missing."""
     return "–" if value is None or math.isnan(value) else f"{value:,.{decimals}f}{unit}"
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def sentence(text: str) -> str:

@@ -13,9 +13,9 @@ from ichnos.cards.identification import write_results
 from ichnos.flows.cards.identify import Identification
 from ichnos.opening import Where
 from ichnos.reports.cards import write_cards_report
-from ichnos.reports.pages import counted
 from ichnos.storage.errors import InputError
 from ichnos.storage.libraries import write_library
+from ichnos.wording import counted
 from ichnos.workbench.bench import Json, bench, flag, reviewer, start_job, text
 from ichnos.workbench.cards.pages import ask_for_a_run, render_page
 from ichnos.workbench.cards.results import NeedsRun, results

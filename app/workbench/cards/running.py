@@ -18,13 +18,14 @@ from ichnos.kernels.cards.library import Library
 from ichnos.kernels.cards.methods import METHODS
 from ichnos.kernels.cards.starter import starter_library
 from ichnos.opening import Where
-from ichnos.reports.pages import counted, sentence
+from ichnos.reports.pages import sentence
 from ichnos.storage.archive import Archive
 from ichnos.storage.card_tables import CARDS, PRINT_REVIEWS
 from ichnos.storage.errors import InputError
 from ichnos.storage.runs import read_kept
 from ichnos.storage.species import common_name
 from ichnos.storage.store import Store
+from ichnos.wording import besides_added, counted
 from ichnos.workbench.bench import Json, bench, flag, optional_number, start_job, text
 from ichnos.workbench.cards.pages import render_page
 from ichnos.workbench.jobs import Outcome
@@ -58,8 +59,7 @@ def add() -> Json:
             # Each file or folder that was chosen is one argument of the command, so cards get the same names.
             scans, sheet = sorted(folder.glob("scans/*")), next(folder.glob("sheet/*"), None)
             done = ichnos.cards.ingest(archive, scans, sheet=sheet, **options, **where)
-        others = {"already there": done.unchanged, "corrected": done.corrected, "replaced": done.replaced}
-        besides = [f"{count:,} {what}" for what, count in (others | {"repaired": done.repaired}).items() if count]
+        besides = besides_added(done)
         message = "; ".join([f"Added {counted(done.added, 'card')}", *besides]) + "."
         link = ("Next: train the library" if options["reference"] else "Next: identify them", "/cards/run")
         return Outcome(message, done.notes, done.refused, link if done.added or besides else None)
