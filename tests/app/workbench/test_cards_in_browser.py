@@ -96,7 +96,7 @@ def test_a_tablet_gives_the_token_finds_a_card_and_corrects_a_print_by_touch(ser
     ichnos.cards.review(identified, file, "ferret", by="<b>An expert</b>")
     expect(page.locator("#says")).to_contain_text("<b>An expert</b>")
     page.get_by_role("button", name="Blank").tap()
-    expect(page.locator("#finished")).to_contain_text("That was the last card")
+    expect(page.get_by_role("heading", name="That was the last card")).to_be_visible()
     assert reviews(identified)["reviewed_status"].to_dict() == {file: "blank"}
 
 
