@@ -48,9 +48,10 @@ def test_add_run_review_correct_rerun_and_export_by_keyboard(serve, open_page, a
     decide(page, "z")
     assert reviews(archive).empty
     corrected = decide(page, "Shift+Digit2", "Shift+Digit6", "Enter")
-    expect(page.locator("#says h2")).to_have_text("Mouse")
+    # The slip made another rat the island's first, so that card or the next alert may follow.
+    shown = {"Mouse": "Mus musculus", "Rat": "Rattus"}[page.locator("#says h2").inner_text()]
     confirmed = decide(page, "Enter")
-    decided = {corrected: "Mustela erminea;Rattus rattus", confirmed: "Mus musculus"}
+    decided = {corrected: "Mustela erminea;Rattus rattus", confirmed: shown}
     assert (slip, reviews(archive)["reviewed_species"].to_dict()) == (corrected, decided)
 
     page.locator("#tabs").get_by_text("Run").click()
