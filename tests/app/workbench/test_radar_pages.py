@@ -77,6 +77,21 @@ def test_add_locate_dig_and_undo(serve, open_page, archive, beach):
     assert pd.read_csv(download.value.path())["x_m"].tolist() == gpr.locate(archive).nests["x_m"].tolist()
 
 
+def test_a_press_counts_though_the_page_catches_up_before_it_ends(serve, open_page, archive, beach):
+    gpr.ingest(archive, beach[0] / "lines.csv")
+    gpr.dig(archive, "G01", 0.2, 0.2, "empty")
+    page = open_page(serve(archive).url + "/radar/")
+    page.locator(".thumbnail .plan").click()
+    expect(page.locator("#bscan image")).to_be_attached()
+
+    page.locator("#holes").get_by_role("button", name="Undo").hover()
+    page.mouse.down()
+    with page.expect_request("**/lines/*"):  # A line is asked for once the map has been drawn.
+        page.evaluate("document.dispatchEvent(new Event('archive-changed'))")
+    page.mouse.up()
+    expect(page.locator("#map .dig")).to_have_count(0)
+
+
 def test_lines_as_they_are_collected_and_the_views_of_them_on_a_tablet(serve, open_page, archive, beach):
     files = sorted((beach[0] / "G01").iterdir())
     page = open_page(serve(archive).url + "/radar/add", viewport={"width": 768, "height": 1024}, has_touch=True)

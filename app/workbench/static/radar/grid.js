@@ -12,6 +12,7 @@ const [species, method, units] = ["species", "method", "units"].map((name) => do
 const [digForm, lineForm, layer, lineChoice] = ["dig", "add-line", "layer", "line"].map(byId);
 const api = `/radar/api/grids/${byId("grid").dataset.id}`;
 
+const drawn = new Map();
 let shown = { lines: [], depths: [] };
 let suggested = "";
 let unitM = 1;
@@ -20,6 +21,12 @@ const inUnits = (metres) => (metres / unitM).toFixed(2);
 const query = (more) => new URLSearchParams({ method: method.value, units: units.value, ...more });
 const chosenLine = () => shown.lines.find((line) => line.id === lineChoice.value);
 const holePlace = () => [digForm.x, digForm.y].map((input) => input.valueAsNumber * unitM);
+
+/** A part that has not changed is left alone, or a press that had begun on it would be lost. */
+function fill(id, markup) {
+  if (drawn.get(id) !== markup) byId(id).innerHTML = markup;
+  drawn.set(id, markup);
+}
 
 /** Runs one at a time, and once more at the end if it was asked for meanwhile, so a dragged slider cannot pile up. */
 function oneAtATime(draw) {
@@ -41,10 +48,11 @@ const drawMap = oneAtATime(async () => {
     shown = await get(`${api}/map?${query({ layer: layer.value })}`);
   } catch (error) {
     // An old map must not pass for the current one.
+    drawn.clear();
     byId("map").replaceChildren(html("p", { class: "waiting" }, error.message));
     return byId("findings").replaceChildren();
   }
-  for (const [id, part] of [["map", "plan"], ["findings", "findings"], ["layout", "layout"]]) byId(id).innerHTML = shown[part];
+  for (const [id, part] of [["map", "plan"], ["findings", "findings"], ["layout", "layout"]]) fill(id, shown[part]);
   layer.max = shown.depths.length;
   byId("depth").value = layer.value > 0 ? `${inUnits(shown.depths[layer.value - 1])} ${units.value}` : "all";
   listLines();
@@ -59,7 +67,7 @@ const drawLine = oneAtATime(async () => {
   byId("withdraw").textContent = line.withdrawn ? "Restore" : "Withdraw";
   byId("withdraw").disabled = shown.lines.every((other) => other.withdrawn || other === line) && !line.withdrawn;
   const { bscan, judge } = await get(`${api}/lines/${line.id}?${query({ worms: byId("worms").checked })}`);
-  byId("bscan").innerHTML = bscan;
+  fill("bscan", bscan);
   byId("judged").hidden = !bscan;
   byId("judged").firstElementChild.textContent = judge;
 });
