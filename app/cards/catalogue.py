@@ -13,6 +13,7 @@ from ichnos.flows.cards import ingest as ingesting
 from ichnos.flows.cards.catalogue import Selection, change_cards, find_cards, scans_of
 from ichnos.flows.cards.decisions import Review, review_cards, with_reviews, withdraw_decisions
 from ichnos.flows.cards.register import Intent
+from ichnos.kernels.units import INCH_MM
 from ichnos.opening import AnyArchive, AnyPath, Where, open_archive, open_runner, signature
 from ichnos.storage.card_tables import CARDS, REVIEWS
 from ichnos.storage.errors import InputError
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
 Names = str | Iterable[str]
 Day = str | datetime.date | None
-_MM_AN_INCH = 25.4
 
 
 def ingest(
@@ -68,8 +68,7 @@ def open_scan(archive: AnyArchive, card: str) -> "xr.DataArray":
     (scan,) = scans_of(snapshot, pd.DataFrame([row]))
     axes = {"y": (scan.height, scan.dpi_y), "x": (scan.width, scan.dpi_x)}
     centres = {
-        axis: (axis, (np.arange(pixels) + 0.5) * _MM_AN_INCH / dpi, {"units": "mm"})
-        for axis, (pixels, dpi) in axes.items()
+        axis: (axis, (np.arange(pixels) + 0.5) * INCH_MM / dpi, {"units": "mm"}) for axis, (pixels, dpi) in axes.items()
     }
     return xr.DataArray(read_scan(snapshot.store, scan), centres, tuple(axes), GREY.name, {"card_id": scan.card_id})
 

@@ -65,7 +65,7 @@ def dig(archive: str, grid: str, x_m: float, y_m: float, feet: bool, compute: di
     """
     from ichnos import gpr
     from ichnos.flows.gpr.admission import dig_id
-    from ichnos.kernels.gpr.scores import FOOT_M
+    from ichnos.kernels.units import FOOT_M
 
     x_m, y_m = (x_m * FOOT_M, y_m * FOOT_M) if feet else (x_m, y_m)
     search = gpr.dig(archive, grid, x_m, y_m, **options, **compute)
@@ -167,7 +167,7 @@ def export(archive: str, out: Path, compute: dict[str, Any], **options: Any) -> 
 
 
 def say_search(search: "NestSearch") -> None:
-    from ichnos.kernels.gpr.scores import FOOT_M
+    from ichnos.kernels.units import FOOT_M
     from ichnos.reports.plans import shown_spots
 
     alone = len(search.maps) == 1

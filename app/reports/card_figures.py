@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ichnos.kernels.cards.records import Print
+from ichnos.kernels.units import INCH_MM
 from ichnos.reports.charts import COLOURS
 from ichnos.reports.pictures import picture_uri
 from ichnos.storage.errors import DamageError
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
     from ichnos.flows.cards.identify import Identification
 
-_MM_IN_INCH = 25.4
 _MOST_RINGS = 200
 _CLOSE_UPS = 4
 _CLOSE_UP_MM = 40.0  # One size for all, so that a mouse looks small beside a rat. A ferret's print just fits.
@@ -82,7 +82,7 @@ def cards_with_figures(found: "Identification", cards: "pd.DataFrame", longest: 
 
 
 def card_figure(grey: np.ndarray, dpi: tuple[float, float], prints: Sequence[Print], longest: int) -> CardFigure:
-    mm_x, mm_y = _MM_IN_INCH / dpi[0], _MM_IN_INCH / dpi[1]
+    mm_x, mm_y = INCH_MM / dpi[0], INCH_MM / dpi[1]
 
     def picture(x0: int, y0: int, x1: int, y1: int, pixels: int) -> Picture:
         x0, y0 = min(max(x0, 0), grey.shape[1] - 1), min(max(y0, 0), grey.shape[0] - 1)

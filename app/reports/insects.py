@@ -10,6 +10,7 @@ from PIL import Image
 from ichnos.flows.cards.insects import BOX, InsectTracks
 from ichnos.kernels.insects.noise import block_minimum
 from ichnos.kernels.insects.vigilance import SETTINGS
+from ichnos.kernels.units import INCH_MM
 from ichnos.reports.charts import Series, line_chart
 from ichnos.reports.pages import write_page
 from ichnos.reports.pictures import picture_uri
@@ -61,7 +62,7 @@ def _pictures(found: InsectTracks, card_id: str) -> dict[str, Any]:
         return {}
     boxes = found.segments.loc[found.segments["card_id"] == card_id, BOX].to_numpy()[:_MOST_BOXES]
     step = -(-max(grey.shape) // _PICTURE_PIXELS)
-    size_mm = np.array(grey.shape[::-1]) * 25.4 / dpi
+    size_mm = np.array(grey.shape[::-1]) * INCH_MM / dpi
     crops = [picture_uri(Image.open(io.BytesIO(crop)), _CROP_PIXELS) for crop in found.crops(card_id)[:_MOST_CROPS]]
     return {
         "picture": picture_uri(block_minimum(grey, step, step)),

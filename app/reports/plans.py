@@ -14,7 +14,7 @@ from PIL import Image
 from ichnos.flows.gpr.grids import Ends, corners
 from ichnos.flows.gpr.locate import Mapped
 from ichnos.kernels.gpr.records import Dig, NestMap, Spot
-from ichnos.kernels.gpr.scores import FOOT_M
+from ichnos.kernels.units import FOOT_M
 from ichnos.reports.charts import round_ticks
 from ichnos.reports.pages import render
 from ichnos.reports.pictures import picture_uri

@@ -7,7 +7,8 @@ from pathlib import Path
 from ichnos.flows.gpr.crossval import CrossValidation
 from ichnos.flows.gpr.grids import ends_of, name_of
 from ichnos.flows.gpr.locate import Mapped, NestSearch
-from ichnos.kernels.gpr.scores import FOOT_M, RECALL_FT, nest_errors_m
+from ichnos.kernels.gpr.scores import RECALL_FT, nest_errors_m
+from ichnos.kernels.units import FOOT_M
 from ichnos.reports.pages import render, write_page
 from ichnos.reports.plans import heat_plan, layout_plan, shown_spots
 from ichnos.storage.log import Row

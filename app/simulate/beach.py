@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ichnos.kernels.gpr.records import Dig, Line
-from ichnos.kernels.gpr.scores import FOOT_M
+from ichnos.kernels.units import FOOT_M
 from ichnos.simulate import buried
 from ichnos.simulate.buried import Buried
 from ichnos.simulate.echoes import Beach, Point, Radar

@@ -3,6 +3,8 @@
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from ichnos.kernels.units import INCH_MM
+
 Colour = tuple[int, int, int]
 _GRAIN_PIXELS = 512
 
@@ -12,7 +14,7 @@ class Canvas:
 
     def __init__(self, size_mm: tuple[float, float], dpi: float, random: np.random.Generator) -> None:
         self.size_mm = size_mm
-        self.pixels_per_mm = dpi / 25.4
+        self.pixels_per_mm = dpi / INCH_MM
         self.random = random
         self.cover = np.zeros([round(side * self.pixels_per_mm) for side in size_mm[::-1]], np.float32)
         self._fibres = self._noise((_GRAIN_PIXELS, _GRAIN_PIXELS), 0.2)

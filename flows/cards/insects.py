@@ -16,6 +16,7 @@ from ichnos.flows.batching import CRASHES, batched
 from ichnos.flows.cards.catalogue import Selection, file_and_page, scans_of, select_cards
 from ichnos.kernels.errors import CannotFitError
 from ichnos.kernels.insects.methods import METHODS
+from ichnos.kernels.units import INCH_MM
 from ichnos.storage.archive import Archive
 from ichnos.storage.errors import DamageError, IchnosError, Refusal
 from ichnos.storage.runs import record_run
@@ -142,7 +143,7 @@ def _load_or_segment(stage: Stage, method: str, scan: Scan) -> dict[str, np.ndar
 
 def _crop(grey: np.ndarray, dpi: tuple[float, float], box_mm: np.ndarray) -> bytes:
     corners_mm = box_mm.reshape(2, 2) + np.array([[-_CROP_MARGIN_MM], [_CROP_MARGIN_MM]])
-    (left, top), (right, bottom) = np.rint(corners_mm * dpi / 25.4).clip(0).astype(int)
+    (left, top), (right, bottom) = np.rint(corners_mm * dpi / INCH_MM).clip(0).astype(int)
     file = io.BytesIO()
     Image.fromarray(grey[top:bottom, left:right]).save(file, "PNG", dpi=dpi, compress_level=3)
     return file.getvalue()

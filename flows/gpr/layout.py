@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from ichnos.flows.gpr.grids import Ends, Point
-from ichnos.kernels.gpr.scores import FOOT_M
+from ichnos.kernels.units import FOOT_M
 from ichnos.storage.errors import InputError
 from ichnos.storage.gpr_tables import ENDS
 from ichnos.storage.log import Row

@@ -9,6 +9,7 @@ from ichnos.kernels.cards.binarise import Ink, binarise
 from ichnos.kernels.cards.lobes import cut_lobes
 from ichnos.kernels.cards.records import Adjustment, Marks
 from ichnos.kernels.errors import CannotFitError
+from ichnos.kernels.units import INCH_MM
 
 BLOB = np.dtype(
     [
@@ -51,7 +52,7 @@ def find_marks(grey: np.ndarray, dpi: tuple[float, float], adjustments: Sequence
 
     if min(dpi) < SETTINGS.least_dpi:
         raise CannotFitError(f"{min(dpi):g} dpi is too coarse to show toes; scan the card again at 300 dpi")
-    card = {"width_mm": grey.shape[1] * 25.4 / dpi[0], "height_mm": grey.shape[0] * 25.4 / dpi[1]}
+    card = {"width_mm": grey.shape[1] * INCH_MM / dpi[0], "height_mm": grey.shape[0] * INCH_MM / dpi[1]}
     if min(card.values()) < 5:
         raise CannotFitError("the scan is under 5 mm across, too small for a print; check its resolution")
     grey, pixel_mm = _working_copy(grey, dpi)
@@ -101,7 +102,7 @@ def _working_copy(grey: np.ndarray, dpi: tuple[float, float]) -> tuple[np.ndarra
     grey = _read_only(grey)
     if across * down > 1:
         grey = _read_only(shrink(grey, down, across))
-    return grey, (25.4 * across / dpi[0], 25.4 * down / dpi[1])
+    return grey, (INCH_MM * across / dpi[0], INCH_MM * down / dpi[1])
 
 
 def _read_only(grey: np.ndarray) -> np.ndarray:

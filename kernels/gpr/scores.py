@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ichnos.kernels.gpr.records import Dig, Spot
+from ichnos.kernels.units import FOOT_M
 
-FOOT_M = 0.3048
 RECALL_FT = (0.5, 1.0, 1.5)
 
 

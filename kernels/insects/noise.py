@@ -8,6 +8,7 @@ from scipy.ndimage import median_filter, minimum_filter
 from scipy.spatial import KDTree
 
 from ichnos.kernels.insects.spots import Spots
+from ichnos.kernels.units import INCH_MM
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def binarise_locally(grey: np.ndarray, dpi: tuple[float, float]) -> np.ndarray:
 
     if min(dpi) >= SETTINGS.smoothing_dpi:
         grey = neighbourhood_mean(grey)
-    across, down = (max(round(SETTINGS.cell_mm * each / 25.4), 1) for each in dpi)
+    across, down = (max(round(SETTINGS.cell_mm * each / INCH_MM), 1) for each in dpi)
     paper = median_filter(np.asarray(Image.fromarray(grey).reduce((across, down))), 5, mode="nearest").astype(float)
     darker_side = minimum_filter(paper, 5)  # so that the edge of a stain, or of the card on a white lid, is no ink
     on_paper = darker_side >= SETTINGS.least_paper * np.quantile(paper, 0.95)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ichnos.kernels.errors import CannotFitError
+from ichnos.kernels.units import INCH_MM
 
 MOST_SPOTS = 50_000  # a card crossed by a hundred insects has fewer
 
@@ -28,7 +29,7 @@ def find_spots(ink: np.ndarray, dpi: tuple[float, float]) -> Spots:
     count = measure_spots(ink, sums)
     if count == MOST_SPOTS:
         raise CannotFitError(f"it binarises into more than {MOST_SPOTS:,} spots, so the paper itself is taken for ink")
-    pixel_mm = 25.4 / np.array(dpi)
+    pixel_mm = INCH_MM / np.array(dpi)
     x, y, xx, xy, yy = (sums[:count, 1:6] / sums[:count, :1]).T
     spread = np.array([[xx - x * x + 1 / 12, xy - x * y], [xy - x * y, yy - y * y + 1 / 12]]).transpose(2, 0, 1)
     variances, axes = np.linalg.eigh(spread * np.outer(pixel_mm, pixel_mm))

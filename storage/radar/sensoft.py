@@ -4,13 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
+from ichnos.kernels.units import FOOT_M
 from ichnos.storage.errors import InputError
 from ichnos.storage.radar.headers import Header
 from ichnos.storage.radar.records import RadarFile, checked_channel
 from ichnos.storage.radar.traces import read_traces
 
 _TRACE_HEADER_BYTES = 128
-_UNITS_M = {"": 1.0, "m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "ft": 0.3048, "feet": 0.3048, "in": 0.0254}
+_UNITS_M = {"": 1.0, "m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "ft": FOOT_M, "feet": FOOT_M, "in": 0.0254}
 
 
 def read_dt1(path: Path) -> RadarFile:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ichnos.kernels.gpr.scores import FOOT_M
+from ichnos.kernels.units import FOOT_M
 from ichnos.storage.errors import InputError
 from ichnos.storage.sheets.dates import dates, surveys
 from ichnos.storage.sheets.fields import Field, read_fields

@@ -14,6 +14,7 @@ from ichnos.flows.cards.print_reviews import StandingPrint, standing_prints
 from ichnos.kernels.cards.records import Marks
 from ichnos.kernels.cards.starter import starter_library
 from ichnos.kernels.cards.templates import best_templates
+from ichnos.kernels.units import INCH_MM
 from ichnos.reports.card_figures import most_telling, ring_round, species_colour
 from ichnos.reports.pages import sentence
 from ichnos.reports.pictures import picture_bytes
@@ -28,7 +29,6 @@ from ichnos.workbench.cards.results import card_in, results
 
 routes = Blueprint("viewing", __name__)
 
-_MM_AN_INCH = 25.4
 _PICTURE_PIXELS = 4200  # a whole card at 300 dpi, and within what a tablet will decode
 _MOST_BLOBS = 5000
 _ADDED_PRINT_MM = 12.0
@@ -115,8 +115,8 @@ def _scan(found: Identification, row: Row) -> Json:
     areas = found.snapshot.rows(ADJUSTMENTS, [row["scan_id"]], "scan_id")
     return {
         "picture": url_for(".picture", card_id=row["card_id"], scan_id=row["scan_id"]),
-        "width": row["width"] * _MM_AN_INCH / row["dpi_x"],
-        "height": row["height"] * _MM_AN_INCH / row["dpi_y"],
+        "width": row["width"] * INCH_MM / row["dpi_x"],
+        "height": row["height"] * INCH_MM / row["dpi_y"],
         "library": found.library.id,
         "prints": [_print(each) for each in standing_prints(found.snapshot, row["scan_id"], prints)],
         "areas": [area for area in areas if not area["withdrawn"]],

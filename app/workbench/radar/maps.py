@@ -12,7 +12,7 @@ from ichnos.flows.gpr.stages import DEFAULT, Stages
 from ichnos.kernels.gpr.depths import DEPTH_BANDS
 from ichnos.kernels.gpr.methods import METHODS
 from ichnos.kernels.gpr.paper.view import line_view
-from ichnos.kernels.gpr.scores import FOOT_M
+from ichnos.kernels.units import FOOT_M
 from ichnos.reports.bscans import bscan_section, passing
 from ichnos.reports.pages import TEMPLATES
 from ichnos.reports.plans import heat_plan, layout_plan, shown_spots

@@ -16,6 +16,7 @@ import numpy as np
 from ichnos.kernels.cards.paper.ellipses import fit_ellipses, stretch_ellipses
 from ichnos.kernels.cards.records import Adjustment, Marks
 from ichnos.kernels.errors import CannotFitError
+from ichnos.kernels.units import INCH_MM
 
 ELLIPSE_FIELDS = ("x_mm", "y_mm", "major_mm", "minor_mm", "angle_rad")
 BLOB = np.dtype([(name, np.float32) for name in (*ELLIPSE_FIELDS, "area_mm2")])
@@ -43,7 +44,7 @@ def find_marks(grey: np.ndarray, dpi: tuple[float, float], adjustments: Sequence
     """The ellipses of all possible toes and central pads."""
     from ichnos.kernels.cards.paper.region_loops import grow_regions
 
-    card = {"width_mm": grey.shape[1] * 25.4 / dpi[0], "height_mm": grey.shape[0] * 25.4 / dpi[1]}
+    card = {"width_mm": grey.shape[1] * INCH_MM / dpi[0], "height_mm": grey.shape[0] * INCH_MM / dpi[1]}
     grey, pixel_mm = _near_working_resolution(grey, dpi)
     pixel_mm2 = pixel_mm[0] * pixel_mm[1]
     cell = max(round(SETTINGS.cell_mm / pixel_mm2**0.5), 1)
@@ -79,7 +80,7 @@ def _near_working_resolution(grey: np.ndarray, dpi: tuple[float, float]) -> tupl
     from PIL import Image
 
     factors = tuple(max(int(each // SETTINGS.dpi), 1) for each in dpi)
-    return np.array(Image.fromarray(grey).reduce((factors[0], factors[1]))), 25.4 * np.array(factors) / dpi
+    return np.array(Image.fromarray(grey).reduce((factors[0], factors[1]))), INCH_MM * np.array(factors) / dpi
 
 
 def _paper_level(grey: np.ndarray, cell: int) -> np.ndarray:

@@ -3,7 +3,8 @@ import math
 import pytest
 
 from ichnos.kernels.gpr.records import Dig, Spot
-from ichnos.kernels.gpr.scores import FOOT_M, nest_errors_m, outranking, table_one
+from ichnos.kernels.gpr.scores import nest_errors_m, outranking, table_one
+from ichnos.kernels.units import FOOT_M
 
 
 def test_a_grid_is_allowed_as_many_spots_as_it_has_nests():
