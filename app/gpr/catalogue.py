@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ichnos.flows.gpr import decisions
-from ichnos.flows.gpr.grids import Grid, GridName, Selection, corners, in_counting_order, list_grids
+from ichnos.flows.gpr.grids import Grid, GridName, Selection, corners, list_grids
 from ichnos.flows.gpr.ingest import turtle
 from ichnos.opening import AnyArchive, open_archive, signature
 from ichnos.storage.errors import IchnosError, InputError
 from ichnos.storage.gpr_tables import DIGS, ENDS, LINES
 from ichnos.storage.line_batches import TIME, read_lines
+from ichnos.storage.ordering import in_counting_order
 
 if TYPE_CHECKING:
     import xarray as xr

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ichnos.storage.ordering import in_counting_order
 from ichnos.storage.sheets import name_key, one_spelling
 
 
@@ -119,7 +120,7 @@ def _describe(cards: pd.DataFrame, group: np.ndarray, example: np.ndarray) -> pd
             "island": surveys["island"],
             "undated": surveys["first_date"] == "",
             "date": surveys["first_date"],
-            "name": surveys["survey"].str.replace(r"\d+", lambda digits: digits[0].zfill(9), regex=True),
+            "name": surveys["survey"].map(in_counting_order),
         }
     )
     return surveys.loc[keys.sort_values(list(keys.columns), kind="stable").index]

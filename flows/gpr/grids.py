@@ -1,7 +1,6 @@
 """Grids as the catalogue knows them: their lines, their digs, and finding one by name."""
 
 import functools
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from ichnos.storage.digests import digest
 from ichnos.storage.errors import IchnosError
 from ichnos.storage.gpr_tables import DIGS, ENDS, LINES
 from ichnos.storage.log import Row
+from ichnos.storage.ordering import in_counting_order
 from ichnos.storage.sheets import name_key
 from ichnos.storage.snapshot import Snapshot
 
@@ -131,11 +131,6 @@ def grids_of(lines: Iterable[Row], digs: Iterable[Row] = (), *, withdrawn: bool 
         for grid_id, name in names.items()
     ]
     return sorted(grids, key=lambda grid: [in_counting_order(part or "") for part in (*grid.name[1:], grid.name.grid)])
-
-
-def in_counting_order(name: str) -> str:
-    """A sort key that puts G2 before G10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
 
 
 def matching(grids: Iterable[Grid], wanted: GridName) -> list[Grid]:

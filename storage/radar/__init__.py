@@ -1,11 +1,11 @@
 """Readers of radar instruments' files. Any bytes give data or an ``InputError``, whose message is the cause."""
 
-import re
 from pathlib import Path
 
 import numpy as np
 
 from ichnos.storage.errors import InputError
+from ichnos.storage.ordering import in_counting_order
 from ichnos.storage.radar.gssi import read_dzt
 from ichnos.storage.radar.ids import read_dt
 from ichnos.storage.radar.mala import read_impulse, read_mala
@@ -56,4 +56,4 @@ def find_radar_files(folder: Path) -> list[Path]:
     files = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and not path.name.startswith(".")]
     in_32_bits = {path.stem for path in files if path.suffix.lower() == ".rd7"}
     lines = [path for path in files if not (path.suffix.lower() == ".rd3" and path.stem in in_32_bits)]
-    return sorted(lines, key=lambda path: (re.sub(r"\d+", lambda run: run[0].zfill(20), path.name.casefold()), path))
+    return sorted(lines, key=lambda path: (in_counting_order(path.name), path))

@@ -6,7 +6,7 @@ from flask import Blueprint, Response, render_template, request, send_file
 
 from ichnos.cluster.compute import Compute
 from ichnos.cluster.runner import Runner
-from ichnos.flows.gpr.grids import Grid, GridName, Selection, ends_of, find_grid, in_counting_order, list_grids
+from ichnos.flows.gpr.grids import Grid, GridName, Selection, ends_of, find_grid, list_grids
 from ichnos.flows.gpr.locate import NestSearch, look
 from ichnos.flows.gpr.stages import DEFAULT, Stages
 from ichnos.kernels.gpr.depths import DEPTH_BANDS
@@ -17,6 +17,7 @@ from ichnos.reports.bscans import bscan_section, passing
 from ichnos.reports.pages import TEMPLATES
 from ichnos.reports.plans import heat_plan, layout_plan, shown_spots
 from ichnos.storage.line_batches import read_lines
+from ichnos.storage.ordering import in_counting_order
 from ichnos.storage.species import common_name
 from ichnos.workbench.bench import Json, bench
 
