@@ -49,9 +49,10 @@ def write_occurrences(found: Identification, folder: Path) -> None:
 def occurrences(tally: Tally, machine: str) -> Iterator[pd.DataFrame]:
     """In pieces: a presence for each tunnel and species on it, and an absence for each survey that was clear of one.
 
-    A survey with an unresolved or missing tunnel claims no absence. ``machine`` is credited with what no person named.
+    A survey with an unresolved or missing tunnel, or a card still in doubt, claims no absence. ``machine`` is credited
+    with what no person named.
     """
-    cards = tally.tallied
+    cards, settled = tally.tallied, _settled_surveys(tally)
     findings = Findings(cards["final_status"], cards["final_species"])
     for species in tally.species:
         named = np.flatnonzero(findings.any_species(species.__eq__))
@@ -60,7 +61,7 @@ def occurrences(tally: Tally, machine: str) -> Iterator[pd.DataFrame]:
         taxon = {"scientificName": species, "vernacularName": common_name(species), "taxonRank": rank(species)}
         for piece in pieces:
             yield _records(_presences(piece, machine), taxon)
-        yield _records(_absences(tally, species, machine), taxon)
+        yield _records(_absences(tally, settled, species, machine), taxon)
 
 
 def _best_of_each_tunnel(cards: pd.DataFrame, positions: np.ndarray, tunnel: np.ndarray) -> np.ndarray:
@@ -97,11 +98,18 @@ def _presences(cards: pd.DataFrame, machine: str) -> pd.DataFrame:
     )
 
 
-def _absences(tally: Tally, species: str, machine: str) -> pd.DataFrame:
+def _settled_surveys(tally: Tally) -> pd.DataFrame:
+    """Those with no card whose doubt awaits a person: a doubtful mouse may be the rat that an absence would deny."""
+    cards = tally.cards
+    in_doubt = (cards["review"] & (cards["decided_by"] == "machine")).to_numpy(copy=True)
+    in_doubt[tally.queue[tally.queued_alerts :]] = True  # such as a predator that the sheet overlooks
+    doubts = np.bincount(tally.layout.survey_of_cards, in_doubt[~cards["reference"]], len(tally.surveys))
+    return tally.surveys[doubts == 0]
+
+
+def _absences(tally: Tally, settled: pd.DataFrame, species: str, machine: str) -> pd.DataFrame:
     rows = tally.islands[tally.islands["species"] == species]
-    rows = rows[rows["tracked"] + rows["unresolved"] + rows["missing"] == 0].merge(
-        tally.surveys, on=["island", "survey"]
-    )
+    rows = rows[rows["tracked"] + rows["unresolved"] + rows["missing"] == 0].merge(settled, on=["island", "survey"])
     survey = rows["island"] + ":" + rows["survey"]
     first, last = rows["first_date"], rows["last_date"]
     return pd.DataFrame(

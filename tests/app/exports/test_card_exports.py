@@ -13,6 +13,8 @@ from PIL import Image
 
 import ichnos
 from ichnos.cli.main import ichnos as command
+from ichnos.exports.darwin_core import occurrences
+from ichnos.flows.cards.tally import tally
 from ichnos.storage.errors import IchnosError
 from ichnos.storage.sheets import read_table
 
@@ -84,6 +86,23 @@ def test_occurrences_count_a_tunnel_once_and_claim_absence_only_where_all_was_re
     assert rats[["decimalLatitude", "identificationVerificationStatus"]].iloc[2].tolist() == ["-36.5", "verified"]
     assert set(records["island"]) == {"=1+1"}
     assert "2025-02-01/2025-02-02" in set(records["eventDate"])
+
+
+@pytest.mark.parametrize(
+    ("said", "absent"),
+    [
+        ({"known_species": "", "species": "Mus musculus", "review": False}, True),
+        ({"known_species": "", "species": "Mus musculus", "review": True}, False),
+        ({"known_species": "", "species": "Mus musculus", "review": True, "reviewed_status": "blank"}, True),
+        ({"known_species": "none", "species": "Rattus", "review": False}, False),
+    ],
+    ids=["a sure mouse", "a doubtful mouse", "a doubt that was settled", "a rat that the sheet overlooks"],
+)
+def test_no_absence_is_claimed_while_a_card_is_in_doubt(archive, said, absent):
+    cards = ichnos.cards.identify(archive, workers=1).cards.copy()
+    cards.loc[cards["file"] == "5.png", ["status", *said]] = ["identified", *said.values()]
+    records = pd.concat(occurrences(tally(cards), "the machine"))
+    assert ("=1+1:2026-02-01:Rattus" in set(records["occurrenceID"])) == absent
 
 
 def test_histories_follow_a_tunnel_and_leave_the_unknown_empty(made):
