@@ -1,6 +1,7 @@
 """A scan that takes its decoder's process down."""
 
 import os
+import uuid
 
 import pytest
 
@@ -48,7 +49,8 @@ def test_the_card_is_refused_the_rest_finish_and_a_later_ingest_takes_it(culprit
 
 
 def test_a_small_ingest_that_the_card_ended_finishes_when_run_again(culprit, ingest_job, tmp_path):
-    assert run(ingest_job, tmp_path)[0] == 139
-    status, output = run(ingest_job, tmp_path)
+    folder = tmp_path / uuid.uuid4().hex  # The user's cache remembers a command that crashed, and pytest reuses paths.
+    assert run(ingest_job, folder)[0] == 139
+    status, output = run(ingest_job, folder)
     assert (status, culprit in output) == (3, True)
-    assert ichnos.verify(tmp_path / "archive").cards == 11
+    assert ichnos.verify(folder / "archive").cards == 11
