@@ -21,8 +21,8 @@ from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Reordered sums let loops use SIMD. NaN and infinity keep their meaning.
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz", "arcp"}}
+# No fastmath: under it a helper rounds one way when just compiled and another when cached, so workers would disagree.
+_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy"}
 _CACHE = Path(os.environ.get("ICHNOS_CACHE") or platformdirs.user_cache_dir("ichnos")) / "kernels"
 
 
