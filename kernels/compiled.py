@@ -18,6 +18,8 @@ import filelock
 import numba
 import platformdirs
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,8 +37,21 @@ def compiled(function: Function) -> Function:
     finally:
         numba.config.CACHE_DIR = users_folder
     if hasattr(dispatcher, "compile"):  # it is still the plain function under NUMBA_DISABLE_JIT
-        dispatcher.compile = lock(dispatcher.compile)  # numba loads, compiles and saves within this one call
+        compile_alone = lock(dispatcher.compile)  # numba loads, compiles and saves within this one call
+
+        def compile_in_turn(signature: Any) -> Any:
+            _warm_up()
+            return compile_alone(signature)
+
+        dispatcher.compile = compile_in_turn
     return cast(Function, dispatcher)
+
+
+@functools.cache
+def _warm_up() -> None:
+    """Most of a first load is numba's own start. Within the cache's lock, workers would queue for it."""
+    with global_compiler_lock:
+        cpu_target.target_context.refresh()
 
 
 @functools.cache
