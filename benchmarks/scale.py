@@ -1,6 +1,7 @@
 """Whole commands on thousands of full-size cards: more workers, and more cards."""
 
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import ichnos
@@ -8,18 +9,23 @@ from benchmarks.figures import Table
 from benchmarks.inputs import Inputs, write_many_cards
 from benchmarks.timing import Usage, command
 
+_TURNS = (1, 2, 2, 1)  # A shared machine's speed drifts over minutes, and in this order a steady drift cancels.
+
 
 def measure_workers(inputs: Inputs, folder: Path) -> Table:
     count = inputs.scaled(2000)
     sheet = write_many_cards(folder / "scans", inputs.scans, count)
-    one, two = (_ingest_and_identify(inputs, sheet, count, workers) for workers in (1, 2))
+    walls_s: dict[int, Counter[str]] = {1: Counter(), 2: Counter()}
+    for workers in _TURNS:
+        for name, usage in _ingest_and_identify(inputs, sheet, count, workers).items():
+            walls_s[workers][name] += usage.wall_s / _TURNS.count(workers)
+    one, two = walls_s.values()
     table = Table(f"One worker and two, on {count:,} distinct cards")
     for name, least in (("ingest", 1.8), ("identify", None)):
-        table.add(f"`{name} --workers 1`, wall", one[name].wall_s, "s")
-        table.add(f"`{name} --workers 2`, wall", two[name].wall_s, "s")
-        table.add("... times as fast", one[name].wall_s / two[name].wall_s, "x", least=least)
-    alone_s, together_s = (sum(usage.wall_s for usage in usages.values()) for usages in (one, two))
-    table.add("Both commands, times as fast", alone_s / together_s, "x", least=1.8)
+        table.add(f"`{name} --workers 1`, wall", one[name], "s")
+        table.add(f"`{name} --workers 2`, wall", two[name], "s")
+        table.add("... times as fast", one[name] / two[name], "x", least=least)
+    table.add("Both commands, times as fast", one.total() / two.total(), "x", least=1.8)
     return table
 
 
