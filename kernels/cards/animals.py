@@ -76,7 +76,7 @@ def find_animals(scene: Scene, matches: Matches, templates: Templates) -> list[A
     """Add animals one at a time, each the genus and size that gains most, while any gains more than it costs."""
     if not len(matches.scores):
         return []
-    genera, log_widths, priors, by_foot = _options(matches, templates)
+    genera, log_widths, priors, by_foot = options(matches, templates)
     odds = np.maximum(np.maximum(by_foot[0], by_foot[1]), np.maximum(by_foot[2], by_foot[3]))
 
     chosen: list[int] = []
@@ -122,7 +122,7 @@ def _luck(rank: int) -> float:
     return SETTINGS.luck if rank else SETTINGS.luck / 2
 
 
-def _options(matches: Matches, templates: Templates) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def options(matches: Matches, templates: Templates) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Each plausible genus and size, its log prior, and the odds of every print under it, by foot, print and option."""
     sizes = np.array([(genus.width_mm, genus.width_spread, genus.hind_ratio) for genus in templates.genera], np.float32)
     width, spread, hind_ratio = sizes.T[..., None]

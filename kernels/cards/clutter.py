@@ -36,6 +36,9 @@ class ClutterSettings:
     """So many like blobs close together are a print of some kind; grit falls singly."""
     group_breadth_mm: float = 1.0
     """A group's least standard deviation. Small print and a broken crease are narrower, and a mouse's foot is not."""
+    like_pads: float = 0.8
+    like_large_pads: float = 1.1
+    """How far a group's log radii may differ. A large foot's flooded sole is three times as wide as its toes."""
     tangle: int = 8
     """A patch of this many lobes may be writing over print. It counts as ink, but not as pads."""
     scrawl_mm: float = 4.0
@@ -114,7 +117,8 @@ def find_leftovers(scene: Scene, origins: np.ndarray, widths_mm: np.ndarray, pad
     small = free[:, 2] < np.log(SETTINGS.speck_mm2 / np.pi) / 2
     pads, specks = free[~small], free[small & (free[:, 3] > np.log(SETTINGS.speck_contrast))]
     rows = rows[~small & (free[:, 2] > np.log(SETTINGS.large_pad * pad_radius_mm))]
-    # A flooded sole is cut into several large lobes, so a patch of ink counts once.
+    # A flooded sole is cut into several large lobes, so a patch of ink counts once, as its largest.
+    rows = rows[np.argsort(-table[rows, 2], kind="stable")]
     large = table[np.sort(rows[np.unique(scene.regions[rows], return_index=True)[1]])]
 
     inky = strokes[:, _CONTRAST] > SETTINGS.speck_contrast
@@ -123,8 +127,10 @@ def find_leftovers(scene: Scene, origins: np.ndarray, widths_mm: np.ndarray, pad
     insects = in_step >= max(SETTINGS.insect_dots, SETTINGS.insect_share * len(specks))
     insects |= not len(origins) and paired >= max(2 * SETTINGS.insect_dots, SETTINGS.insect_foot_share * len(specks))
     return Leftovers(
-        pads=loops.count_grouped(pads, SETTINGS.group, SETTINGS.group_breadth_mm),
-        large_pads=loops.count_grouped(large, SETTINGS.group - 1, SETTINGS.group_breadth_mm / 2),
+        pads=loops.count_grouped(pads, SETTINGS.group, SETTINGS.group_breadth_mm, SETTINGS.like_pads),
+        large_pads=loops.count_grouped(
+            large, SETTINGS.group - 1, SETTINGS.group_breadth_mm / 2, SETTINGS.like_large_pads
+        ),
         scrawls=len({*(scrawls // SETTINGS.band_mm).tolist()}),
         specks=len(specks),
         ink_mm2=float(np.pi * np.exp(2 * table[:, 2]).sum() + strokes[:, _AREA].sum()),

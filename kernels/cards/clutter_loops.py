@@ -36,7 +36,7 @@ def outside(points: np.ndarray, origins: np.ndarray, reaches: np.ndarray) -> np.
 
 
 @compiled
-def count_grouped(blobs: np.ndarray, least: int, breadth: float) -> int:
+def count_grouped(blobs: np.ndarray, least: int, breadth: float, unlike: float) -> int:
     """How many blobs have enough of their size and shade within a print's span, and not all along one line."""
     found = 0
     for i in range(len(blobs)):
@@ -46,7 +46,7 @@ def count_grouped(blobs: np.ndarray, least: int, breadth: float) -> int:
             off = complex(blobs[j, X] - x, blobs[j, Y] - y)
             length = off.real**2 + off.imag**2
             size, shade = blobs[j, LOG_RADIUS] - blobs[i, LOG_RADIUS], blobs[j, LOG_CONTRAST] - blobs[i, LOG_CONTRAST]
-            if length < reach * reach and abs(size) < 0.8 and abs(shade) < 0.3:
+            if length < reach * reach and abs(size) < unlike and abs(shade) < 0.3:
                 count, total, squares, lengths = count + 1, total + off, squares + off * off, lengths + length
         mean = total * (1 / count)
         least_variance = (lengths / count - abs(mean) ** 2 - abs(squares * (1 / count) - mean * mean)) / 2

@@ -8,6 +8,7 @@ from ichnos.kernels.cards import (
     blobs,
     clutter,
     lobes,
+    lone_prints,
     matching,
     published,
     reading,
@@ -25,8 +26,8 @@ _SHAPES = hashlib.sha256(str([genus.to_dict() for genus in published.PUBLISHED])
 # Raise a version's number when its code changes what it returns. Changed settings show by themselves.
 DEFAULT = CardMethod(
     marks_version=f"2 {binarise.SETTINGS} {blobs.SETTINGS} {lobes.SETTINGS}",
-    reading_version=f"4 {_SHAPES} "
-    + " ".join(str(step.SETTINGS) for step in (clutter, matching, animals, trackways, species, verdicts)),
+    reading_version=f"5 {_SHAPES} "
+    + " ".join(str(step.SETTINGS) for step in (clutter, matching, animals, lone_prints, trackways, species, verdicts)),
     find_marks=blobs.find_marks,
     read=reading.read,
     train=training.train,

@@ -12,7 +12,8 @@ from ichnos.kernels.cards.animals import Animal, Prints, find_animals
 from ichnos.kernels.cards.clutter import Leftovers, Scene, find_leftovers, set_scene
 from ichnos.kernels.cards.examples import sample_of
 from ichnos.kernels.cards.library import Library
-from ichnos.kernels.cards.matching import Templates, match, tabulate
+from ichnos.kernels.cards.lone_prints import has_larger_print
+from ichnos.kernels.cards.matching import Matches, Templates, match, tabulate
 from ichnos.kernels.cards.published import PUBLISHED
 from ichnos.kernels.cards.records import FEET, Marks, Print, Reading
 from ichnos.kernels.cards.shapes import TOES, Genus, genus_of
@@ -112,23 +113,23 @@ def _strength(sightings: Sequence[Sighting]) -> float:
 
 def sight(scene: Scene, knowledge: Knowledge) -> list[Sighting]:
     """The animals on a card, each with the best name that can be defended, the surest first."""
-    animals = find_animals(scene, match(scene, knowledge.templates), knowledge.templates)
-    animals.sort(key=lambda animal: -animal.evidence)
+    templates = knowledge.templates
+    matches = match(scene, templates)
+    animals = sorted(find_animals(scene, matches, templates), key=lambda animal: -animal.evidence)
+    present = {animal.genus for animal in animals if presence(animal.evidence) > 0.5}
     sightings = []
     for animal in animals:
         kin = [other for other in animals if other.genus == animal.genus]
         if animal is kin[0]:
-            sightings += _name_kin(kin, knowledge, {other.genus for other in animals if presence(other.evidence) > 0.5})
+            sightings += _name_kin(kin, knowledge, _genus_doubt(scene, matches, templates, kin, present))
     return sightings
 
 
-def _name_kin(kin: Sequence[Animal], knowledge: Knowledge, others: set[int]) -> list[Sighting]:
+def _name_kin(kin: Sequence[Animal], knowledge: Knowledge, doubt: str) -> list[Sighting]:
     """Name the animals of one genus. They are taken to be one species, unless one's prints insist otherwise."""
-    genera = knowledge.templates.genera
-    genus = genera[kin[0].genus]
+    genus = knowledge.templates.genera[kin[0].genus]
     present = presence(kin[0].evidence + sum(max(animal.evidence, 0) for animal in kin[1:]))
     sure_genus = float(max(animal.chances[animal.genus] for animal in kin))
-    doubt = _genus_doubt(kin, genera, others)
     model = knowledge.models.get(genus_of(genus.name))
     if model is None or knowledge.names.isdisjoint(model.names):
         if genus.name not in knowledge.names:
@@ -156,8 +157,9 @@ def _name_kin(kin: Sequence[Animal], knowledge: Knowledge, others: set[int]) -> 
     return sightings
 
 
-def _genus_doubt(kin: Sequence[Animal], genera: Sequence[Genus], present: set[int]) -> str:
+def _genus_doubt(scene: Scene, matches: Matches, templates: Templates, kin: Sequence[Animal], present: set[int]) -> str:
     """Why these animals, or one of their prints, may be of another genus."""
+    genera = templates.genera
     genus = genera[kin[0].genus]
     small = genus.width_mm < SETTINGS.hides_a_rat_mm
     for animal in kin:
@@ -167,12 +169,8 @@ def _genus_doubt(kin: Sequence[Animal], genera: Sequence[Genus], present: set[in
             least = SETTINGS.larger_rival if small and rival not in present else 1 - SETTINGS.review_below
             if matters and chance > least:
                 return f"the prints are most like {genus.name}, but could be {genera[rival].name}"
-    if small and present <= {kin[0].genus}:
-        usual_mm = genus.width_mm * np.exp(SETTINGS.oversize_spreads * genus.width_spread)
-        for prints in (animal.prints for animal in kin):
-            sizes_mm = abs(prints.arms) * genus.hind_ratio ** (0.5 - prints.feet // 2)
-            if (sizes_mm[prints.odds > 0] > max(usual_mm, SETTINGS.oversize * kin[0].width_mm)).any():
-                return f"a print is large for {genus.name}, and could be a small rat's"
+    if small and present <= {kin[0].genus} and has_larger_print(scene, matches, templates, kin):
+        return f"a print is large for {genus.name}, and could be a small rat's"
     return ""
 
 

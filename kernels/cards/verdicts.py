@@ -22,11 +22,8 @@ class VerdictSettings:
     larger: float = 1.25
     smallest_mm: float = 7.5
     """But any hint of an animal this much larger than those named, or than a mouse, goes to review: it may be a rat."""
-    larger_rival: float = 0.04
-    """So does this chance that a mouse-sized animal is a small rat."""
-    oversize_spreads: float = 2.2
-    oversize: float = 1.15
-    """And a clear print this far above both its genus's usual size and its companions'."""
+    larger_rival: float = 0.025
+    """So does this chance that a mouse-sized animal is a small rat. A young kiore, 9 mm wide, has about so much."""
     name_above: float = 0.5
     review_below: float = 0.9
     """An animal is named above the first probability, and needs no review above the second."""

@@ -62,6 +62,23 @@ def test_one_fit_among_hundreds_of_unexplained_pads_names_no_animal(drawn):
     assert (reading.verdict.status, reading.verdict.review, reading.prints) == ("unidentified", True, ())
 
 
+MOUSE = [disc for step in STEPS for disc in foot(PADS + TOES, *step, 9)]
+FORE = PADS + TOES[:2] + TOES[3:]
+
+
+@pytest.mark.parametrize(("width_mm", "swollen", "doubted"), [(7, 1, False), (7, 1.4, False), (10.2, 1.3, True)])
+def test_among_mice_a_fore_print_is_doubted_if_it_is_wide_and_its_pads_large(drawn, width_mm, swollen, doubted):
+    pads = [(ahead, right, swollen * radius) for ahead, right, radius in FORE]
+    verdict = read_pixels(drawn(MOUSE + foot(pads, 62, 60, width_mm))).verdict
+    assert (verdict.species, "could be a small rat's" in verdict.reason) == (("Mus musculus",), doubted)
+    assert verdict.review == doubted
+
+
+def test_among_mice_a_flooded_sole_with_two_toes_could_be_a_rats(drawn):
+    verdict = read_pixels(drawn([*MOUSE, (62, 60, 3.1), (56, 52, 1.2), (69, 53, 1.2)])).verdict
+    assert "could be a rat's" in verdict.reason
+
+
 @pytest.fixture(scope="module")
 def flooded(drawn):
     return drawn([disc for step in STEPS for disc in foot([(-0.15, 0, 0.27), *TOES], *step, 9)])

@@ -40,6 +40,12 @@ def test_one_rat_print_among_mice_is_reported_or_reviewed(crossed, library, rat)
         assert verdict.review or any(name.startswith("Rattus") for name in verdict.species)
 
 
+def test_a_kiore_as_small_as_a_large_mouse_is_reported_or_reviewed(crossed, library):
+    for seed in range(5):
+        verdict = verdict_on(crossed(Visitor("Rattus exulans", size=0.72), seed=seed)[1], library)
+        assert verdict.review or any(name.startswith("Rattus") for name in verdict.species)
+
+
 def test_a_single_print_is_never_blank(crossed, library):
     for species in ("Mus musculus", *RATS, "Mustela erminea"):
         assert verdict_on(crossed(Visitor(species, most_prints=1))[1], library).status != "blank"
