@@ -1,17 +1,25 @@
 """The measured prints that a library keeps, so that it can be updated without its training cards."""
 
 import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ichnos.kernels.cards.animals import Prints
 from ichnos.kernels.cards.records import Marks
+from ichnos.kernels.cards.shapes import genus_of
 from ichnos.kernels.cards.species import Sample
+
+_SAME_LOG_RADIUS = 0.0015  # A library keeps thousandths, and a pad's radius is the sum of two of them.
 
 
 class Example(NamedTuple):
-    """One species' prints from one card. ``card`` is a hash, so that no card is learnt twice."""
+    """One species' prints from one card. ``card`` is a hash, so that no card is learnt twice.
+
+    ``confirmed`` says that a person promoted some of them.
+    """
 
     species: str
     card: str
@@ -44,3 +52,50 @@ def sample_of(prints: Prints, least_odds: float) -> Sample:
 
 def pooled(samples: list[Sample]) -> Sample:
     return Sample(*(np.concatenate(column) for column in zip(*samples, strict=True)))
+
+
+def overruled(examples: Sequence[Example], said: Sequence[Example]) -> list[Example]:
+    """Add what a person ``said`` of one card, and drop what that card taught before under another name.
+
+    If they named two species of a genus, nothing tells whose its other prints are, so those go too.
+    """
+    said = [example for example in said if len(example.sample.hind)]
+
+    def stands(example: Example) -> bool:
+        return all(each.species == example.species for each in said if _lesson(each) == _lesson(example))
+
+    return [*filter(stands, examples), *said]
+
+
+def distinct(examples: Sequence[Example], most_cards: int) -> list[Example]:
+    """One example for each card and species. The machine learns a card's genus once, but a person can add to it."""
+    taught: dict[tuple[str, str], dict[str, Example]] = defaultdict(dict)
+    for example in examples:
+        if not len(example.sample.hind):
+            continue
+        kin = taught[_lesson(example)]
+        earlier = kin.get(example.species)
+        if earlier and example.confirmed:
+            kin[example.species] = _joined(example, earlier)
+        elif earlier and earlier.confirmed and len(kin) == 1:
+            kin[example.species] = _joined(earlier, example)
+        elif example.confirmed or not kin:
+            kin[example.species] = example
+    by_species = defaultdict(list)
+    kept = [example for kin in taught.values() for example in kin.values()]
+    for example in sorted(kept, key=lambda example: (example.species, not example.confirmed, example.card)):
+        by_species[example.species].append(example)
+    # As a saved library would hold them.
+    return [Example.from_dict(example.to_dict()) for own in by_species.values() for example in own[:most_cards]]
+
+
+def _lesson(example: Example) -> tuple[str, str]:
+    return example.card, genus_of(example.species)
+
+
+def _joined(example: Example, other: Example) -> Example:
+    """With those of the other's prints that it lacks. Pads' sizes mark a print, since no template changes them."""
+    own, others = (each.sample.log_radii + each.sample.log_widths[:, None] for each in (example, other))
+    shared = (abs(others[:, None, :, None] - own[:, None, :]) < _SAME_LOG_RADIUS).any(axis=3).sum(axis=2).max(axis=1)
+    lacking = 2 * shared <= np.isfinite(others).sum(axis=1)
+    return example._replace(sample=pooled([example.sample, Sample(*(column[lacking] for column in other.sample))]))

@@ -12,7 +12,7 @@ import numpy as np
 
 from ichnos.kernels.cards.animals import find_animals, measure
 from ichnos.kernels.cards.clutter import Scene, set_scene
-from ichnos.kernels.cards.examples import Example, card_hash, pooled, sample_of
+from ichnos.kernels.cards.examples import Example, card_hash, distinct, overruled, pooled, sample_of
 from ichnos.kernels.cards.library import Library, Part
 from ichnos.kernels.cards.matching import Templates, match, match_at, tabulate
 from ichnos.kernels.cards.published import PLANS, PUBLISHED
@@ -80,9 +80,11 @@ def update(lessons: Sequence[Lesson], library: Library, sure: bool) -> Part:
     knowledge = knowledge_of(library)
     for lesson in lessons:
         scene, key = set_scene(lesson.marks), card_hash(lesson.marks)
+        said = []
         for name in sorted({print_.species for print_ in lesson.confirmed}):
             prints = [print_ for print_ in lesson.confirmed if print_.species == name]
-            examples.append(Example(name, key, _confirmed(scene, knowledge.templates, prints), confirmed=True))
+            said.append(Example(name, key, _confirmed(scene, knowledge.templates, prints), confirmed=True))
+        examples = overruled(examples, said)
         if sure:
             examples += [Example(name, key, sample) for name, sample in _sure(scene, knowledge, lesson.species)]
     return _build(examples, plans, [], trained=knowledge.trained)
@@ -201,18 +203,6 @@ def _sure(scene: Scene, knowledge: Knowledge, known: tuple[str, ...] | None) -> 
     return found
 
 
-def _distinct(examples: Sequence[Example]) -> list[Example]:
-    """One example for each card and genus. A person's outranks the machine's; otherwise the first stays."""
-    kept: dict[tuple[str, str], Example] = {}
-    for example in examples:
-        key = example.card, genus_of(example.species)
-        if len(example.sample.hind) and (key not in kept or example.confirmed):
-            kept[key] = Example.from_dict(example.to_dict())  # As a saved library would hold it.
-    ordered = sorted(kept.values(), key=lambda example: (example.species, not example.confirmed, example.card))
-    names = sorted({example.species for example in ordered})
-    return [example for name in names for example in [e for e in ordered if e.species == name][: SETTINGS.most_cards]]
-
-
 def _lends(taught: Genus, untaught: Genus) -> bool:
     """Whether an untaught genus borrows a taught one's shapes, whose closer fit would otherwise take its prints.
 
@@ -223,7 +213,7 @@ def _lends(taught: Genus, untaught: Genus) -> bool:
 
 
 def _build(examples: Sequence[Example], plans: dict[str, Genus], asked: Sequence[str], trained: bool) -> Part:
-    examples = _distinct(examples)
+    examples = distinct(examples, SETTINGS.most_cards)
     published = {genus_of(genus.name) for genus in PUBLISHED}
     taught = {genus_of(example.species) for example in examples}
     plans = {name: plan for name, plan in plans.items() if name in published | taught}

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ichnos.kernels.cards import species
-from ichnos.kernels.cards.examples import Example
+from ichnos.kernels.cards.examples import Example, card_hash
 from ichnos.kernels.cards.library import Library
 from ichnos.kernels.cards.methods import DEFAULT
 from ichnos.kernels.cards.published import PUBLISHED
@@ -113,6 +113,42 @@ def test_a_confirmed_print_is_learnt_under_the_persons_name(crossed, trained):
     (added,) = [Example.from_dict(example) for example in part["examples"] if example["confirmed"]]
     assert added.species == "Rattus exulans"
     assert np.exp(added.sample.log_widths) == pytest.approx([true.width_mm], rel=0.12)
+
+
+def promoting(library, marks, *named):
+    """The library after a person promoted these true prints under these names, and what it keeps of their card."""
+    confirmed = tuple(Print(name, true.foot, true.x_mm, true.y_mm, 0, true.width_mm, 1, ()) for true, name in named)
+    library = Library("promoted", {"default": DEFAULT.update([Lesson(marks, None, confirmed)], library, False)})
+    return library, prints_from(library, marks)
+
+
+def prints_from(library, marks):
+    return {each["species"]: len(each["prints"]) for each in examples_in(library) if each["card"] == card_hash(marks)}
+
+
+def test_two_rats_promoted_on_one_card_are_both_learnt(crossed, trained):
+    card, marks = crossed("Rattus rattus", "Rattus norvegicus")
+    named = {true.species: true for true in card.prints if true.whole}
+    _, kept = promoting(trained, marks, *((true, name) for name, true in named.items()))
+    assert kept == {"Rattus rattus": 1, "Rattus norvegicus": 1}
+
+
+def test_promoting_a_known_cards_print_keeps_its_others_unless_it_contradicts_them(crossed, trained):
+    card, marks = crossed("Rattus rattus")
+    library = library_of([marks], [("Rattus rattus",)], trained)
+    before = prints_from(library, marks)
+    assert before["Rattus rattus"] > 3
+    for true in [true for true in card.prints if true.whole][:2] * 2:
+        library, kept = promoting(library, marks, (true, "Rattus rattus"))
+        assert kept == before
+    assert promoting(library, marks, (true, "Rattus exulans"))[1] == {"Rattus exulans": 1}
+
+
+def test_a_card_known_after_its_print_was_promoted_teaches_the_rest(crossed, trained):
+    card, marks = crossed("Rattus rattus")
+    promoted, _ = promoting(trained, marks, (next(true for true in card.prints if true.whole), "Rattus rattus"))
+    after, alone = (library_of([marks], [("Rattus rattus",)], base) for base in (promoted, trained))
+    assert prints_from(after, marks) == prints_from(alone, marks)
 
 
 def test_species_that_differ_separate_even_with_toes_missing():
