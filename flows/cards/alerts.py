@@ -42,11 +42,13 @@ def find_alerts(
     action: they are their island's latest news, or nobody has checked them and the species is not yet established.
     If the cards go back only to the day ``since``, a first detection says so.
     """
+    island = pd.factorize(surveys["island"])[0]
+    in_order = surveys["in_order"].to_numpy()
     found = [
-        _detections(name, cards, findings, survey, surveys, settled_after)
-        for name in species_order(filter(is_predator, findings.species))
+        _detections(findings.state(name), survey, island, in_order, settled_after).assign(species=name)
+        for name in species_order(filter(is_predator, findings.species)) or [ALL_RATS]
     ]
-    alerts = pd.concat([pd.DataFrame(columns=list(_ALERT_COLUMNS)).astype(_ALERT_COLUMNS), *found], ignore_index=True)
+    alerts = _best_cards(pd.concat(found, ignore_index=True), cards, surveys, island)
     genera = alerts["species"].str.replace(" .*", "", regex=True)
     # "A rat" adds nothing to "a ship rat" in the same survey.
     alerts = alerts[
@@ -59,37 +61,52 @@ def find_alerts(
 
 
 def _detections(
-    name: str, cards: pd.DataFrame, findings: Findings, survey: np.ndarray, surveys: pd.DataFrame, settled_after: int
+    state: np.ndarray, survey: np.ndarray, island: np.ndarray, in_order: np.ndarray, settled_after: int
 ) -> pd.DataFrame:
-    state = findings.state(name)
-    highest, lowest = np.zeros(len(surveys), np.int8), np.full(len(surveys), TRACKED, np.int8)
+    """A row for each card that shows a species in a survey where it is news. ``island`` is each survey's."""
+    highest, lowest = np.zeros(len(island), np.int8), np.full(len(island), TRACKED, np.int8)
     np.maximum.at(highest, survey, state)
     np.minimum.at(lowest, survey, state)
-    island = pd.factorize(surveys["island"])[0]
-    present = pd.Series(highest == TRACKED)
-    earlier_detections = present.groupby(island).cumsum() - present
-    clear = pd.Series((lowest == CLEAR) & (highest < UNRESOLVED) & surveys["in_order"])
-    clear_surveys = clear.groupby([island, earlier_detections]).cumsum()
-    alerting = (present & ((earlier_detections == 0) | (clear_surveys >= settled_after))).to_numpy()
+    present, first_survey = highest == TRACKED, np.diff(island, prepend=-1) != 0
+    earlier_detections = _running_count(present, first_survey) - present
+    clear = (lowest == CLEAR) & (highest < UNRESOLVED) & in_order
+    clear_surveys = _running_count(clear, first_survey | np.roll(present, 1))
+    alerting = present & ((earlier_detections == 0) | (clear_surveys >= settled_after))
+    established = np.bincount(island, present)[island] - earlier_detections > settled_after
 
     hits = np.flatnonzero((state == TRACKED) & alerting[survey])
-    shown = cards[["card_id", "file", "confidence", "date", "decided_by"]].iloc[hits].assign(at=survey[hits])
-    shown = shown.assign(confirmed=shown["decided_by"] != "machine", scans=np.bincount(survey[hits])[survey[hits]])
-    best = shown.sort_values(["confirmed", "confidence", "card_id"], ascending=[False, False, True]).drop_duplicates(
-        "at"
+    at = survey[hits]
+    return pd.DataFrame(
+        {
+            "card": hits,
+            "at": at,
+            "scans": np.bincount(at)[at],
+            "returned": earlier_detections[at] > 0,
+            "clear_surveys": clear_surveys[at],
+            "established": established[at],
+        }
     )
+
+
+def _running_count(flags: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """How many flags are set up to and at each place, counting afresh from each start."""
+    total = np.cumsum(flags)
+    return total - np.maximum.accumulate(np.where(starts, total - flags, 0))
+
+
+def _best_cards(found: pd.DataFrame, cards: pd.DataFrame, surveys: pd.DataFrame, island: np.ndarray) -> pd.DataFrame:
+    shown = cards[["card_id", "file", "confidence", "date", "decided_by"]].iloc[found["card"]].reset_index(drop=True)
+    shown = pd.concat([shown, found], axis="columns").assign(confirmed=shown["decided_by"] != "machine")
+    surest_first = shown.sort_values(["confirmed", "confidence", "card_id"], ascending=[False, False, True])
+    best = surest_first.drop_duplicates(["species", "at"])
     at = best["at"].to_numpy()
     dated = surveys["first_date"].to_numpy() != ""
-    later_dated = np.append((island[1:] == island[:-1]) & dated[1:], False)
-    established = (present.groupby(island).transform("sum") - earlier_detections > settled_after).to_numpy()
+    latest = ~np.append((island[1:] == island[:-1]) & dated[1:], False)[at]
     return best.assign(
         island=surveys["island"].array.take(at),
         survey=surveys["survey"].array.take(at),
-        species=name,
-        returned=earlier_detections.to_numpy()[at] > 0,
-        clear_surveys=clear_surveys.to_numpy()[at],
-        latest=~later_dated[at],
-        open=~later_dated[at] | ~(best["confirmed"] | established[at]),
+        latest=latest,
+        open=latest | ~(best["confirmed"] | best["established"]),
     )[list(_ALERT_COLUMNS)].astype(_ALERT_COLUMNS)
 
 
