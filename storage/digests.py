@@ -13,6 +13,11 @@ def digest_bytes(data: bytes) -> str:
     return xxhash.xxh3_64_hexdigest(data)
 
 
+def running_digest() -> xxhash.xxh3_64:
+    """Fed a file's pieces in turn, it gives the ``digest_bytes`` of the whole."""
+    return xxhash.xxh3_64()
+
+
 def digest_array(array: np.ndarray) -> str:
     hasher = xxhash.xxh3_64(f"{array.dtype.str}{tuple(map(int, array.shape))}".encode())
     hasher.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)

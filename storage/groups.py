@@ -36,6 +36,18 @@ def new_batch_name() -> str:
     return uuid.uuid4().hex[:16]
 
 
+@contextmanager
+def write_shard(store: Store, key: str, variable: Variable, slice_shape: tuple[int, ...], fill: int) -> Iterator[Shard]:
+    """Store an array slice by slice. It counts for nothing until it is passed to ``write_group``."""
+    with store.writing(f"{key}/{_shard_name(variable)}") as write:
+        yield (shard := Shard(write, slice_shape, variable.dtype, fill))
+        shard.close()
+
+
+def _shard_name(variable: Variable) -> str:
+    return f"{variable.name}/c" + ".0" * len(variable.dimensions)
+
+
 def write_group(
     store: Store, key: str, arrays: Mapping[Variable, np.ndarray | Shard], attributes: Mapping[str, Any] | None = None
 ) -> None:
@@ -45,6 +57,8 @@ def write_group(
         for name, content in _files_of(variable, values).items():
             store.write(f"{key}/{variable.name}/{name}", content)
             digests[f"{variable.name}/{name}"] = digest_bytes(content)
+        if isinstance(values, Shard):
+            digests[_shard_name(variable)] = values.digest
     group = {"zarr_format": 3, "node_type": "group", "attributes": {**(attributes or {}), "digests": digests}}
     store.write(f"{key}/{_METADATA}", json.dumps(group).encode())  # last, so that a group with metadata is whole
 
@@ -66,10 +80,10 @@ def _files_of(variable: Variable, values: np.ndarray | Shard) -> dict[str, bytes
     )
     if isinstance(values, Shard):
         declare(dtype=values.dtype, chunks=(1, *values.slice_shape), shards=values.shape, attributes=facts)
-        return {_METADATA: files[_METADATA].to_bytes(), "c" + ".0" * len(values.shape): values.close()}
-    data = np.asarray(values, variable.dtype)
-    whole = tuple(max(length, 1) for length in data.shape)
-    declare(dtype=data.dtype, chunks=whole, attributes={**facts, "digest": digest_array(data)})[...] = data
+    else:
+        data = np.asarray(values, variable.dtype)
+        whole = tuple(max(length, 1) for length in data.shape)
+        declare(dtype=data.dtype, chunks=whole, attributes={**facts, "digest": digest_array(data)})[...] = data
     return {name: content.to_bytes() for name, content in files.items()}
 
 

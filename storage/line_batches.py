@@ -9,10 +9,9 @@ from ichnos.kernels.gpr.records import Line
 from ichnos.storage.digests import digest_array
 from ichnos.storage.errors import DamageError
 from ichnos.storage.gpr_tables import LINES
-from ichnos.storage.groups import Variable, is_intact, new_batch_name, read_shard, write_group
+from ichnos.storage.groups import Variable, is_intact, new_batch_name, read_shard, write_group, write_shard
 from ichnos.storage.log import Row
 from ichnos.storage.radar import Channel, line_samples
-from ichnos.storage.shards import Shard
 from ichnos.storage.store import Store
 
 AMPLITUDE = Variable("amplitude", ("line", "trace", "time"), "", "1", "samples as stored, in the file's own type")
@@ -39,12 +38,13 @@ def write_lines(store: Store, channels: Sequence[Channel]) -> list[tuple[str, in
     for (dtype, samples, window_ns), alike in groupby(sorted(range(len(channels)), key=sampling), sampling):
         positions, batch = list(alike), new_batch_name()
         traces = np.array([len(channels[position].stored) for position in positions])
-        shard = Shard((int(traces.max()), samples), dtype, fill=0)
-        for slot, position in enumerate(positions):
-            shard.append(channels[position].stored)
-            places[position] = (batch, slot)
+        key, amplitude = batch_key(batch), AMPLITUDE._replace(dtype=dtype)
+        with write_shard(store, key, amplitude, (int(traces.max()), samples), fill=0) as shard:
+            for slot, position in enumerate(positions):
+                shard.append(channels[position].stored)
+                places[position] = (batch, slot)
         times_ns = np.arange(samples) * window_ns / samples
-        write_group(store, batch_key(batch), {AMPLITUDE: shard, TRACES: traces, TIME: times_ns})
+        write_group(store, key, {amplitude: shard, TRACES: traces, TIME: times_ns})
     return [places[position] for position in range(len(channels))]
 
 

@@ -1,14 +1,16 @@
 """Scans in the archive: a zarr group a batch, and a chunk a card."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ichnos.kernels.cards.records import Adjustment
 from ichnos.storage.card_tables import CARDS
 from ichnos.storage.digests import digest, digest_array
-from ichnos.storage.groups import Variable, new_batch_name, read_part, write_group
+from ichnos.storage.groups import Variable, new_batch_name, read_part, write_group, write_shard
 from ichnos.storage.shards import Shard
 from ichnos.storage.store import Store
 
@@ -56,29 +58,38 @@ def read_scan(store: Store, scan: Scan) -> np.ndarray:
 
 
 class BatchWriter:
-    """Gathers cards of like size into batches of bounded size. Nothing is sure to be stored until ``flush``."""
+    """Gathers cards of like size into batches of bounded size. Nothing is sure to be stored until its block ends."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._shard = Shard((0, 0), GREY.dtype, _WHITE)
+        self._under_way = ExitStack()
+        self._shard: Shard | None = None
+        self._batch = ""
         self._scans: list[Scan] = []
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: Any) -> None:
+        self._under_way.__exit__(*failure)
+
     def add(self, grey: np.ndarray, dpi: tuple[float, float]) -> Scan:
-        room = _room_for(grey.shape, self._shard.slice_shape)
-        if not self._scans or room != self._shard.slice_shape or self._shard.stored_bytes > _BYTES_A_BATCH:
-            self.flush()
-            self._shard = Shard(room, GREY.dtype, _WHITE)
-        batch = self._scans[0].batch if self._scans else new_batch_name()
+        room = _room_for(grey.shape, self._shard.slice_shape if self._shard else (0, 0))
+        if self._shard is None or room != self._shard.slice_shape or self._shard.stored_bytes > _BYTES_A_BATCH:
+            self._under_way.close()
+            self._shard = self._under_way.enter_context(self._next_batch(room))
         height, width = grey.shape
-        self._scans.append(Scan("", "", digest_array(grey), batch, len(self._scans), height, width, *dpi))
+        self._scans.append(Scan("", "", digest_array(grey), self._batch, len(self._scans), height, width, *dpi))
         self._shard.append(grey)
         return self._scans[-1]
 
-    def flush(self) -> None:
-        if self._scans:
-            facts = {name: [getattr(scan, name) for scan in self._scans] for name in ("scan_id", "height", "width")}
-            write_group(self._store, batch_key(self._scans[0].batch), {GREY: self._shard}, facts)
-            self._scans = []
+    @contextmanager
+    def _next_batch(self, room: tuple[int, ...]) -> Iterator[Shard]:
+        self._batch, self._scans = new_batch_name(), []
+        with write_shard(self._store, batch_key(self._batch), GREY, room, _WHITE) as shard:
+            yield shard
+        facts = {name: [getattr(scan, name) for scan in self._scans] for name in ("scan_id", "height", "width")}
+        write_group(self._store, batch_key(self._batch), {GREY: shard}, facts)
 
 
 def _room_for(card: tuple[int, ...], room: tuple[int, ...]) -> tuple[int, ...]:

@@ -4,11 +4,13 @@ import os
 import shutil
 import uuid
 from abc import ABC, abstractmethod
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 from ichnos.storage.errors import IchnosError
+from ichnos.storage.syncing import Append, new_file, sync_folder, syncing_behind
 
 SCRATCH = "scratch"
 """Where a folder's writes are staged. Whatever a killed writer leaves here is rubbish."""
@@ -25,6 +27,13 @@ class Store(ABC):
     @abstractmethod
     def write(self, key: str, data: bytes, *, durable: bool = True) -> None:
         """Only a durable write is sure to survive a power cut."""
+
+    @contextmanager
+    def writing(self, key: str) -> Iterator[Append]:
+        """A durable write, in pieces. The key appears only if the block ends without an error."""
+        content = bytearray()
+        yield content.extend
+        self.write(key, cast(bytes, content))
 
     @abstractmethod
     def create(self, key: str, data: bytes) -> bool:
@@ -58,23 +67,6 @@ def open_store(location: str | os.PathLike[str]) -> Store:
     return FolderStore(Path(text))
 
 
-def _write_synced(path: Path, data: bytes) -> None:
-    with path.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-
-
-def _sync_folder(folder: Path) -> None:
-    # Windows and some network file systems cannot sync a folder, and journal its names themselves.
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
 def _remove(path: Path) -> None:
     if path.is_dir():
         shutil.rmtree(path, ignore_errors=True)
@@ -91,23 +83,22 @@ class FolderStore(Store):
         return (self.root / key).read_bytes()
 
     def write(self, key: str, data: bytes, *, durable: bool = True) -> None:
-        path, staged = self.root / key, self._staging_path()
-        try:
-            (_write_synced if durable else Path.write_bytes)(staged, data)
-            self._make_folder(path.parent)
-            staged.replace(path)
-        finally:
-            _remove(staged)
-        if durable:
-            _sync_folder(path.parent)
+        with self._staged(key, durable) as file:
+            file.write(data)
+
+    @contextmanager
+    def writing(self, key: str) -> Iterator[Append]:
+        with self._staged(key, durable=True) as file, syncing_behind(file) as append:
+            yield append
 
     def create(self, key: str, data: bytes) -> bool:
         # Renaming a folder onto a full one fails on every system. Hard links would too, but USB drives have none.
         path, staged = self.root / key, self._staging_path()
         try:
             staged.mkdir()
-            _write_synced(staged / path.name, data)
-            _sync_folder(staged)
+            with new_file(staged / path.name) as file:
+                file.write(data)
+            sync_folder(staged)
             self._make_folder(path.parent.parent)
             staged.rename(path.parent)
         except OSError:
@@ -116,7 +107,7 @@ class FolderStore(Store):
             raise
         finally:
             _remove(staged)
-        _sync_folder(path.parent.parent)
+        sync_folder(path.parent.parent)
         return True
 
     def names(self, folder: str) -> list[str]:
@@ -142,6 +133,19 @@ class FolderStore(Store):
 
         return LocalStore(self.root / key, read_only=True)
 
+    @contextmanager
+    def _staged(self, key: str, durable: bool) -> Iterator[BinaryIO]:
+        path, staged = self.root / key, self._staging_path()
+        try:
+            with new_file(staged, durable) as file:
+                yield file
+            self._make_folder(path.parent)
+            staged.replace(path)
+        finally:
+            _remove(staged)
+        if durable:
+            sync_folder(path.parent)
+
     def _staging_path(self) -> Path:
         self._make_folder(self.root / SCRATCH)
         return self.root / SCRATCH / uuid.uuid4().hex
@@ -150,4 +154,4 @@ class FolderStore(Store):
         if not folder.is_dir():
             self._make_folder(folder.parent)
             folder.mkdir(exist_ok=True)
-            _sync_folder(folder.parent)
+            sync_folder(folder.parent)

@@ -52,31 +52,33 @@ def fingerprint(paths: Sequence[Path]) -> list[str]:
 
 def decode(store: Store, jobs: Sequence[Job]) -> list[Decoded]:
     """Store the files' pixels, and their marks too: finding them now spares `identify` from reading any pixel."""
-    writer, decoded = BatchWriter(store), []
     marks: dict[Scan, Marks | str] = {}
-    for job in jobs:
-        pages: list[Row] = []
-        overruled = None
-
-        def refuse(page: int, cause: str, pages: list[Row] = pages) -> None:
-            pages.append({"page": page, "problem": cause})
-
-        try:
-            for page in read_pages(job.path, refuse):
-                if (dpi := job.dpi(page.number, page.dpi)) is None:
-                    refuse(page.number, NO_SCALE)
-                    continue
-                if page.dpi and abs(page.dpi[0] / dpi[0] - 1) > 0.02:
-                    overruled = page.dpi[0]
-                scan = writer.add(page.grey, dpi)
-                marks[scan] = find_marks("default", scan, page.grey)
-                pages.append({"page": page.number, **{name: getattr(scan, name) for name in PIXEL_FIELDS}})
-        except InputError as error:
-            refuse(len(pages) + 1, str(error))
-        decoded.append(Decoded(job.file, pages, overruled))
-    writer.flush()
+    with BatchWriter(store) as writer:
+        decoded = [_decode_file(job, writer, marks) for job in jobs]
     save_marks(store, "default", marks)
     return decoded
+
+
+def _decode_file(job: Job, writer: BatchWriter, marks: dict[Scan, Marks | str]) -> Decoded:
+    pages: list[Row] = []
+    overruled = None
+
+    def refuse(page: int, cause: str) -> None:
+        pages.append({"page": page, "problem": cause})
+
+    try:
+        for page in read_pages(job.path, refuse):
+            if (dpi := job.dpi(page.number, page.dpi)) is None:
+                refuse(page.number, NO_SCALE)
+                continue
+            if page.dpi and abs(page.dpi[0] / dpi[0] - 1) > 0.02:
+                overruled = page.dpi[0]
+            scan = writer.add(page.grey, dpi)
+            marks[scan] = find_marks("default", scan, page.grey)
+            pages.append({"page": page.number, **{name: getattr(scan, name) for name in PIXEL_FIELDS}})
+    except InputError as error:
+        refuse(len(pages) + 1, str(error))
+    return Decoded(job.file, pages, overruled)
 
 
 def crashed(job: Job) -> list[Decoded]:
