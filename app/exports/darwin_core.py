@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ichnos.flows.cards.findings import Findings
+from ichnos.flows.cards.findings import Findings, in_doubt
 from ichnos.flows.cards.identify import Identification
 from ichnos.flows.cards.tally import Tally
 from ichnos.storage.sheets.writing import CsvWriter
@@ -101,9 +101,9 @@ def _presences(cards: pd.DataFrame, machine: str) -> pd.DataFrame:
 def _settled_surveys(tally: Tally) -> pd.DataFrame:
     """Those with no card whose doubt awaits a person: a doubtful mouse may be the rat that an absence would deny."""
     cards = tally.cards
-    in_doubt = (cards["review"] & (cards["decided_by"] == "machine")).to_numpy(copy=True)
-    in_doubt[tally.queue[tally.queued_alerts :]] = True  # such as a predator that the sheet overlooks
-    doubts = np.bincount(tally.layout.survey_of_cards, in_doubt[~cards["reference"]], len(tally.surveys))
+    doubtful = in_doubt(cards)
+    doubtful[tally.queue[tally.queued_alerts :]] = True  # such as a predator that the sheet overlooks
+    doubts = np.bincount(tally.layout.survey_of_cards, doubtful[~cards["reference"]], len(tally.surveys))
     return tally.surveys[doubts == 0]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ichnos.flows.cards.findings import ALL_RATS, Findings, species_order
+from ichnos.flows.cards.findings import ALL_RATS, Findings, in_doubt, species_order
 from ichnos.kernels.cards.tracking_index import CLEAR, TRACKED, UNRESOLVED
 from ichnos.storage.species import common_name, genus, is_predator
 
@@ -67,10 +67,10 @@ def _detections(
     highest, lowest = np.zeros(len(island), np.int8), np.full(len(island), TRACKED, np.int8)
     np.maximum.at(highest, survey, state)
     np.minimum.at(lowest, survey, state)
-    present, first_survey = highest == TRACKED, np.diff(island, prepend=-1) != 0
-    earlier_detections = _running_count(present, first_survey) - present
+    present = highest == TRACKED
+    earlier_detections = pd.Series(present).groupby(island).cumsum().to_numpy() - present
     clear = (lowest == CLEAR) & (highest < UNRESOLVED) & in_order
-    clear_surveys = _running_count(clear, first_survey | np.roll(present, 1))
+    clear_surveys = pd.Series(clear).groupby([island, earlier_detections]).cumsum().to_numpy()
     alerting = present & ((earlier_detections == 0) | (clear_surveys >= settled_after))
     established = np.bincount(island, present)[island] - earlier_detections > settled_after
 
@@ -86,12 +86,6 @@ def _detections(
             "established": established[at],
         }
     )
-
-
-def _running_count(flags: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """How many flags are set up to and at each place, counting afresh from each start."""
-    total = np.cumsum(flags)
-    return total - np.maximum.accumulate(np.where(starts, total - flags, 0))
 
 
 def _best_cards(found: pd.DataFrame, cards: pd.DataFrame, surveys: pd.DataFrame, island: np.ndarray) -> pd.DataFrame:
@@ -135,7 +129,6 @@ def review_queue(cards: pd.DataFrame, findings: Findings, alerts: pd.DataFrame) 
     for kind in {genus(name) for name in machine.species if is_predator(name)}:
         overlooked |= (machine.state(kind) == TRACKED) & (findings.state(kind) != TRACKED)
     overlooked &= (cards["decided_by"] == "sheet").to_numpy()
-    doubtful = (cards["review"] & (cards["decided_by"] == "machine")).to_numpy()
     tiers = [
         overlooked,
         (cards["status"] == "unidentified").to_numpy(),
@@ -143,7 +136,7 @@ def review_queue(cards: pd.DataFrame, findings: Findings, alerts: pd.DataFrame) 
         findings.any_species(is_predator),
         (cards["status"] != "unreadable").to_numpy(),
     ]
-    waiting = (overlooked | doubtful) & ~cards.index.isin(heads.index)
+    waiting = (overlooked | in_doubt(cards)) & ~cards.index.isin(heads.index)
     rest = cards.loc[waiting, ["confidence", "card_id", "reason"]]
     rest = rest.assign(
         tier=np.argmax([*(tier[waiting] for tier in tiers), waiting[waiting]], axis=0),

@@ -26,6 +26,11 @@ def final_word(cards: pd.DataFrame) -> dict[str, pd.Series]:
     return {"final_status": status, "final_species": species, "decided_by": pd.Series(by, cards.index)}
 
 
+def in_doubt(cards: pd.DataFrame) -> np.ndarray:
+    """The cards that the machine doubts, and on which no person has spoken."""
+    return (cards["review"] & (cards["decided_by"] == "machine")).to_numpy(copy=True)
+
+
 def split_species(joined: str) -> tuple[str, ...]:
     return tuple(filter(None, joined.split(";")))
 
