@@ -28,7 +28,9 @@ def submitted(queue: BatchQueue, client: Client, address: str, tls: dict[str, st
         try:
             queue.shared_folder.mkdir(parents=True, exist_ok=True)
             queue.log_folder.mkdir(parents=True, exist_ok=True)
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(".run", ".ichnos-", queue.shared_folder)))
+            # NFS keeps a trace of a deleted file while a job has it open. That must not fail a finished run.
+            private = tempfile.TemporaryDirectory(".run", ".ichnos-", queue.shared_folder, ignore_cleanup_errors=True)
+            folder = Path(stack.enter_context(private))
             (folder / "tls.json").write_text(json.dumps(tls), encoding="utf-8")
         except OSError as error:
             raise ClusterError(f"{queue.file}: cannot write to {error.filename}: {error.strerror}.") from error
@@ -38,12 +40,15 @@ def submitted(queue: BatchQueue, client: Client, address: str, tls: dict[str, st
 
 
 def job_for(queue: BatchQueue, name: str, address: str, folder: Path) -> Any:
-    """Dask-jobqueue's job, which runs our workers and leaves a file in `folder` when it ends."""
+    """Dask-jobqueue's job, which runs our workers and deletes its marker, `name` in `folder`, when it ends.
+
+    A job must add nothing to the folder: a cancelled one ends while the folder is being removed.
+    """
     try:
         import dask_jobqueue
     except ImportError as error:
         raise ClusterError("--cluster needs dask-jobqueue. Install it with: pip install dask-jobqueue") from error
-    on_exit = f"trap {shlex.quote(shlex.join(['touch', str(folder / name)]))} EXIT"
+    on_exit = f"trap {shlex.quote(shlex.join(['rm', '-f', str(folder / name)]))} EXIT"
     options = {
         "python": shlex.quote(sys.executable),
         **queue.job_options,
@@ -74,7 +79,7 @@ class Jobs:
         workers = self._client.sync(self._client.scheduler.identity, n_workers=-1)["workers"].values()
         now = time.monotonic()
         self._last_heard |= {worker["name"].partition("/")[0]: now for worker in workers}
-        ended = {file.name for file in self._folder.iterdir()}
+        ended = self._jobs.keys() - {marker.name for marker in self._folder.iterdir()}
         over = [name for name in self._jobs if name in ended or now - self._last_heard.get(name, now) > _SILENCE_S]
         self._failures = 0 if workers else self._failures + sum(name not in self._last_heard for name in over)
         self._cancel(over)
@@ -91,6 +96,7 @@ class Jobs:
         self._cancel(list(self._jobs))
 
     def _submit(self, name: str) -> None:
+        (self._folder / name).touch()
         job = self._jobs[name] = job_for(self._queue, name, self._address, self._folder)
         try:
             self._client.sync(job.start)

@@ -26,9 +26,16 @@ def run(runner, batches=1):
     return runner.map(where, ([n] for n in range(batches)), label="Looking", total=batches, seconds=1)
 
 
-def queued(folder):
-    listing = subprocess.check_output(["squeue", "--noheader", "--states=PENDING,RUNNING", "--format=%Z"], text=True)
+def queued(folder, states="PENDING,RUNNING"):
+    listing = subprocess.check_output(["squeue", "--noheader", f"--states={states}", "--format=%Z"], text=True)
     return listing.splitlines().count(str(folder))
+
+
+def wait_until_none_is_queued(folder):
+    deadline = time.monotonic() + 60
+    while queued(folder, "PENDING,RUNNING,COMPLETING"):
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
 
 
 def test_work_runs_in_a_job_over_tls_and_leaves_no_job_or_key(slurm_file, tmp_path):
@@ -41,6 +48,19 @@ def test_work_runs_in_a_job_over_tls_and_leaves_no_job_or_key(slurm_file, tmp_pa
     assert address.startswith("tls://127.0.0.1:")
     assert queued(tmp_path) == 0
     assert not keys.exists()
+
+
+def test_jobs_that_end_while_their_folder_is_being_removed_leave_nothing_in_it(slurm_file, tmp_path, monkeypatch):
+    rmdir = os.rmdir
+
+    def once_the_jobs_have_ended(path, **options):
+        wait_until_none_is_queued(tmp_path)
+        rmdir(path, **options)
+
+    with Runner(Compute(cluster=slurm_file(**{"job-script-prologue": ["trap 'sleep 0.5; exit' TERM"]}))) as runner:
+        list(run(runner))
+        monkeypatch.setattr(os, "rmdir", once_the_jobs_have_ended)
+    assert list((tmp_path / "shared folder").iterdir()) == []
 
 
 def test_a_job_that_ends_is_replaced(slurm_file):
@@ -82,7 +102,4 @@ def test_jobs_end_by_themselves_when_the_command_is_killed(slurm_file, tmp_path)
         assert command.stdout.readline()
         assert queued(tmp_path) == 1
         command.kill()
-    deadline = time.monotonic() + 60
-    while queued(tmp_path):
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
+    wait_until_none_is_queued(tmp_path)
