@@ -1,6 +1,5 @@
 """From scans and a sheet to cards in the archive."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from ichnos.cluster.runner import Runner
-from ichnos.flows.batching import batched
+from ichnos.flows.batching import batched, tapering
 from ichnos.flows.cards import decoding
 from ichnos.flows.cards.decoding import PIXEL_FIELDS, Decoded, Job
 from ichnos.flows.cards.plan import Plan
@@ -97,7 +96,7 @@ def ingest(archive: Archive, runner: Runner, files: Sequence[ScanFile], plan: Pl
         publish(some)
     results = runner.map(
         partial(decoding.decode, archive.store),
-        batched(jobs, _task_size(len(jobs))),
+        tapering(jobs, _FILES_A_TASK),
         label="Reading scans",
         total=len(jobs),
         seconds=len(jobs) * _SECONDS_TO_DECODE,
@@ -136,11 +135,6 @@ def _stored_pages(snapshot: Snapshot, sources: Sequence[str]) -> dict[str, list[
 
 def _at_resolution(page: Row, job: Job) -> Row:
     return page | dict(zip(("dpi_x", "dpi_y"), job.dpi(page["page"]) or (), strict=True))
-
-
-def _task_size(files: int) -> int:
-    """A small ingest is still cut into several tasks, for the workers to share and the progress bar to move."""
-    return max(4, min(_FILES_A_TASK, math.ceil(files / 8)))
 
 
 def _summary(outcome: Outcome, notes: list[str]) -> Ingested:
