@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from ichnos.cluster.compute import Compute, Sizing
 from ichnos.cluster.crash_notes import CrashNotes
 from ichnos.cluster.errors import ClusterError
+from ichnos.cluster.interrupts import ctrl_c_held
 from ichnos.cluster.processes import WorkerProcesses
 from ichnos.cluster.tasks import attempt
 
@@ -34,6 +35,7 @@ class Runner:
     def __enter__(self) -> Self:
         return self
 
+    @ctrl_c_held()
     def __exit__(self, *_: object) -> None:
         self._session = self._processes = None
         self._stack.close()
@@ -99,6 +101,7 @@ class Runner:
         if self.compute.progress:
             self.compute.progress(label, done, total)
 
+    @ctrl_c_held()
     def _session_for(self, seconds: float, isolated: bool = False) -> "Session | None":
         if self.compute.remote:
             self._session = self._session or self._connect()

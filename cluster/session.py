@@ -21,6 +21,7 @@ from distributed.comm import CommClosedError
 
 from ichnos.cluster.errors import ClusterError
 from ichnos.cluster.graphs import Step
+from ichnos.cluster.interrupts import ctrl_c_held
 from ichnos.cluster.tasks import attempt_remotely
 
 
@@ -116,11 +117,12 @@ class Session:
     def _run_graph(self, steps: dict[Any, Step], keys: Sequence[Hashable], report: Callable[[int], None]) -> list[Any]:
         names = {key: _unique_name() for key in steps}  # Another run on this scheduler may use the same keys.
         graph = {names[key]: self._task(step.function, *map(names.get, step.needs)) for key, step in steps.items()}
-        futures = dict(zip(graph, self._client.get(graph, list(graph), sync=False), strict=True))
         wanted = {names[key] for key in keys}
         ended: queue.SimpleQueue[Future] = queue.SimpleQueue()
-        for future in futures.values():
-            future.add_done_callback(ended.put)
+        with self._connected():
+            futures = dict(zip(graph, self._client.get(graph, list(graph), sync=False), strict=True))
+            for future in futures.values():
+                future.add_done_callback(ended.put)
         try:
             results, done = {}, 0
             while done < len(futures):
@@ -180,10 +182,12 @@ class Session:
 
     @contextlib.contextmanager
     def _connected(self) -> Iterator[None]:
+        """Surrounds calls to the client. Each must be short, since Ctrl-C waits for it."""
         if self._client.status != "running":
             raise ClusterError(_LOST)
         try:
-            yield
+            with ctrl_c_held():
+                yield
         except (CancelledError, CommClosedError) as error:
             raise ClusterError(_LOST) from error
 
