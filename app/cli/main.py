@@ -10,6 +10,7 @@ import click
 
 from ichnos.cli import archive, cards, demo, gpr, serve
 from ichnos.cli.console import say
+from ichnos.cluster.interrupts import ctrl_c_never_lost
 
 _EXIT_INTERRUPTED = 130
 
@@ -40,7 +41,8 @@ def main() -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     try:
-        sys.exit(ichnos.main(prog_name="ichnos", standalone_mode=False))
+        with ctrl_c_never_lost():
+            sys.exit(ichnos.main(prog_name="ichnos", standalone_mode=False))
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
