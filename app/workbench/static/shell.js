@@ -51,5 +51,8 @@ if (address.searchParams.has("token")) {
   history.replaceState(null, "", address);
 }
 
+// This event waits for the page's own scripts too.
+addEventListener("DOMContentLoaded", () => delete document.body.dataset.loading);
+
 watchZones();
 keepLive();

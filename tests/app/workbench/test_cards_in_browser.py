@@ -101,6 +101,29 @@ def test_a_tablet_gives_the_token_finds_a_card_and_corrects_a_print_by_touch(ser
     assert reviews(identified)["reviewed_status"].to_dict() == {file: "blank"}
 
 
+def test_a_form_is_not_offered_before_its_scripts_have_come(serve, open_page, archive):
+    server, held = serve(archive), []
+    page = open_page(server.url)
+    page.route("**/pages.js", lambda route: held.append(route))
+    page.goto(f"{server.url}/cards/add", wait_until="commit")
+    button = page.locator("#add button.primary")
+    expect(button).to_be_attached()
+    expect(button).to_be_hidden()
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].continue_()
+    button.click()
+    expect(page.locator("#outcome")).to_contain_text("Choose the scans first.")
+
+
+@pytest.mark.parametrize(("width", "height"), [(1024, 768), (820, 790), (768, 1024), (1366, 768)])
+def test_the_review_tools_are_whole_in_any_usual_window(serve, open_page, identified, width, height):
+    page = open_page(f"{serve(identified).url}/cards/review", viewport={"width": width, "height": height})
+    expect(page.locator("#faint-area")).to_be_visible()
+    cut_off = page.locator("#tools").evaluate("e => [e.scrollWidth - e.clientWidth, e.scrollHeight - e.clientHeight]")
+    assert cut_off == [0, 0]
+
+
 def test_a_faint_area_is_read_again_with_its_new_tolerance(serve, open_page, archive, tmp_path):
     card = simulate_card(["Rattus rattus"], seed=3, style=CLEAN)
     card.pixels[:] = 255 - (255 - card.pixels) // 16

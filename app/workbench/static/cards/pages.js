@@ -18,7 +18,6 @@ function filter(target) {
 }
 
 document.addEventListener("input", ({ target }) => filter(target));
-for (const box of document.querySelectorAll("[type=search]")) if (box.value !== box.defaultValue) filter(box); // Typed before this script came.
 
 document.addEventListener("click", ({ target }) => {
   if (!target.closest("a")) target.closest(".listing tbody tr")?.querySelector("a").click();
