@@ -74,6 +74,8 @@ class Server:
                     wasyncore.loop(_SECONDS_TO_NOTICE_A_STOP, map=self._channels, count=1)
         finally:
             self._waitress.task_dispatcher.shutdown()
+            for connection in list(self._waitress.active_channels.values()):
+                connection.handle_close()  # Unlike close, this also closes a file that was being sent.
             wasyncore.close_all(self._channels)
             self.bench.close()
 

@@ -78,7 +78,8 @@ def test_a_tablet_gives_the_token_finds_a_card_and_corrects_a_print_by_touch(ser
     page.get_by_role("button").tap()
     page.get_by_text("See the islands").tap()
     page.locator("#tabs").get_by_text("Find").tap()
-    page.get_by_label("Search").fill(file)
+    page.get_by_label("Search").tap()
+    page.keyboard.insert_text(file)
     expect(page.locator(".listing tbody tr")).to_have_count(1)
     page.locator(".listing tbody tr").tap()
 
