@@ -12,7 +12,8 @@ from PIL import Image, UnidentifiedImageError
 from PIL.ExifTags import IFD, Base
 
 from ichnos.storage.errors import InputError
-from ichnos.storage.scans.pages import LIMITS, Dpi, Turn, believable_dpi, check_page_count, check_size, too_large
+from ichnos.storage.scans.pages import Dpi, Turn, believable_dpi, check_page_count, check_size, too_large
+from ichnos.storage.scans.tiff_pages import Frame, tiff_pages
 from ichnos.storage.scans.tones import to_grey
 
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF")
@@ -27,7 +28,6 @@ _ORIENTATIONS = {
 }
 _INCHES_IN_UNIT = {2: 1.0, 3: 1 / 2.54}
 _START_OF_SCAN, _END_OF_IMAGE, _PADDING = b"\xff\xda", b"\xff\xd9", bytes(16)
-_THUMBNAIL_OR_MASK = 0b101  # Bits of a TIFF directory's NewSubfileType.
 
 
 class ImageFile:
@@ -38,10 +38,9 @@ class ImageFile:
             # Given a name, Pillow maps an uncompressed file into memory, and one cut short can then kill the process.
             file = opened.enter_context(path.open("rb"))
             self._image = Image.open(file, formats=_FORMATS)
-            self._frames = [0]
+            self._frames = [Frame(0)]
             if self._image.format == "TIFF":
-                self._frames = _tiff_pages(self._image)
-                self._image = Image.open(file, formats=["TIFF"])  # A failed seek leaves the first one confused.
+                self._frames = tiff_pages(file, _ends_in_zeros(file))
             elif self._image.format == "JPEG":
                 _check_jpeg_end(file)
             check_page_count(len(self._frames))
@@ -51,9 +50,11 @@ class ImageFile:
         return len(self._frames)
 
     def read(self, index: int) -> tuple[np.ndarray, Dpi | None]:
-        image = self._image
+        image, frame = self._image, self._frames[index]
+        if not frame.whole:
+            raise InputError("the picture is cut short; copy or scan it again")
         with decoding():
-            image.seek(self._frames[index])
+            image.seek(frame.place)
             check_size(*image.size)
             turn = _ORIENTATIONS.get(image.getexif().get(Base.Orientation, 1), Turn())
             dpi = turn.dpi(stated_dpi(image))
@@ -101,26 +102,16 @@ def stated_dpi(image: Image.Image) -> Dpi | None:
     return next(filter(None, (believable_dpi(float(x), float(y)) for x, y in stated)), None)
 
 
-def _check_jpeg_end(file: BinaryIO) -> None:
-    """A copy that broke off can leave a file of full length that ends in zeros, which libjpeg decodes as a picture."""
+def _ends_in_zeros(file: BinaryIO) -> bool:
+    """A copy that broke off can leave a file of full length that does."""
     file.seek(-len(_PADDING), io.SEEK_END)
-    if file.read() == _PADDING:
+    return file.read() == _PADDING
+
+
+def _check_jpeg_end(file: BinaryIO) -> None:
+    """Zeros in place of a picture's end are decoded by libjpeg as more picture."""
+    if _ends_in_zeros(file):
         file.seek(0)
         data = file.read()
         if data.rfind(_END_OF_IMAGE) < data.rfind(_START_OF_SCAN):
             raise InputError("the picture is cut short: its file ends in zeros; copy or scan it again")
-
-
-def _tiff_pages(image: Image.Image) -> list[int]:
-    """The frames that are pages. One that cannot be reached is listed last, so that it is refused and not lost."""
-    frames: list[int] = []
-    for frame in range(2 * LIMITS.pages + 2):  # Each page may have a thumbnail.
-        try:
-            image.seek(frame)
-        except EOFError:
-            return frames or [0]
-        except (OSError, SyntaxError, TypeError, ValueError, KeyError):
-            return [*frames, frame]
-        if not image.getexif().get(Base.NewSubfileType, 0) & _THUMBNAIL_OR_MASK:
-            frames.append(frame)
-    return list(range(frame))

@@ -122,15 +122,69 @@ def test_a_tiff_gives_a_card_a_page(tmp_path):
         assert_is_card(page.grey, np.rot90(CARD, turns))
 
 
-def test_a_tiff_cut_short_anywhere_never_loses_a_page_in_silence(tmp_path):
-    path = three_pages(tmp_path)
-    whole = path.read_bytes()
-    for length in range(1800, len(whole) - 40, 37):
+def pages_and_refusals(path):
+    refused = []
+    return list(read_pages(path, lambda number, cause: refused.append(number))), refused
+
+
+def three_small_pages(path, mode="L", **options):
+    """All of one size, so that Pillow decodes each into the last one's memory."""
+    pages = [Image.fromarray(CARD[top : top + 12, 4:16]).convert(mode) for top in (0, 6, 34)]
+    pages[0].save(path, save_all=True, append_images=pages[1:], dpi=(300, 300), **options)
+    good = list(read_pages(path))
+    assert len({page.grey.tobytes() for page in good}) == 3
+    return path.read_bytes(), good
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"big_tiff": True},
+        {"compression": "tiff_lzw", "strip_size": 48},
+        {"compression": "group4", "mode": "1"},
+    ],
+    ids=["plain", "big", "strips", "fax"],
+)
+def test_a_tiff_cut_short_anywhere_gives_true_pages_and_loses_none_in_silence(tmp_path, options):
+    path = tmp_path / "a.tif"
+    whole, good = three_small_pages(path, **options)
+    pages = []
+    for length in range(1, len(whole), 3):
         path.write_bytes(whole[:length])
-        refused = []
-        pages = list(read_pages(path, lambda number, cause, refused=refused: refused.append(number)))
-        assert_is_card(pages[0].grey)
-        assert refused[0] == len(pages) + 1, length
+        try:
+            pages, refused = pages_and_refusals(path)
+        except InputError:
+            assert not pages, length  # A shorter file gave no page either.
+            continue
+        assert len(pages) == 3 or refused[0] == len(pages) + 1, length
+        for page, true in zip(pages, good, strict=False):
+            assert page.dpi == true.dpi, length
+            assert np.array_equal(page.grey, true.grey), length
+    assert len(pages) >= 2
+
+
+def second_pages_entry(whole, tag):
+    entry = struct.pack("<HHI", tag, 3, 1)
+    return whole.index(entry, whole.index(entry) + 1)
+
+
+def test_a_tiff_that_turns_to_zeros_in_a_pages_tags_is_refused_from_there(tmp_path):
+    path = tmp_path / "a.tif"
+    whole, _ = three_small_pages(path, compression="tiff_lzw")
+    path.write_bytes(whole[: second_pages_entry(whole, Base.PhotometricInterpretation)].ljust(len(whole), b"\0"))
+    pages, refused = pages_and_refusals(path)
+    assert ([page.number for page in pages], refused) == ([1], [2])
+
+
+def test_a_tiffs_pages_after_one_that_cannot_be_decoded_are_read(tmp_path):
+    path = tmp_path / "a.tif"
+    whole, good = three_small_pages(path)
+    at = second_pages_entry(whole, Base.Compression) + 8
+    path.write_bytes(whole[:at] + b"\xff\xff" + whole[at + 2 :])
+    pages, refused = pages_and_refusals(path)
+    assert ([page.number for page in pages], refused) == ([1, 3], [2])
+    assert np.array_equal(pages[1].grey, good[2].grey)
 
 
 def test_a_tiffs_thumbnail_is_no_card(tmp_path):
