@@ -27,6 +27,7 @@ from ichnos.storage.scans.tones import to_grey
 _POINTS_IN_INCH = 72
 _DRAWING_DPI = 300.0  # For a page with no picture in it.
 _MOST_OBJECTS = 20_000  # A scan has a few, and its recognised text some hundreds.
+_END_WITHIN = 2**20  # Bytes. Some scanners pad their files.
 _SLACK = 0.01  # Page sizes are often rounded to whole points.
 _SMALLEST_SCAN = 0.25  # Of the largest picture's area. Anything smaller is a logo, and does not set the resolution.
 _PDFIUM = threading.Lock()  # PDFium must not run in two threads, even on different files.
@@ -50,6 +51,7 @@ class _Picture(NamedTuple):
 
 class PdfFile:
     def __init__(self, path: Path) -> None:
+        _check_end(path)
         with _calling_pdfium():
             self._pdf = pdfium.PdfDocument(path)
             self._pages = len(self._pdf)
@@ -81,6 +83,15 @@ class PdfFile:
     def close(self) -> None:
         with _PDFIUM:
             self._pdf.close()
+
+
+def _check_end(path: Path) -> None:
+    """Pages added to a PDF may follow its old end. If they are cut short, PDFium opens the file as it was before."""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _END_WITHIN))
+        _, end, after = file.read().rpartition(b"%%EOF")
+    if not end or b" obj" in after:
+        raise InputError("the PDF is cut short or damaged; copy or scan it again")
 
 
 @contextmanager

@@ -125,6 +125,20 @@ def test_a_picture_cut_short_is_refused_and_not_padded_with_paper(tmp_path, thin
         list(read_pages(pdf(tmp_path, f"{AT_300_DPI} cm /X4 Do", thing)))
 
 
+def test_a_pdf_cut_short_in_a_page_added_later_does_not_pass_for_its_earlier_self(tmp_path):
+    path = tmp_path / "a.pdf"
+    Image.fromarray(SCAN).save(path, resolution=300)
+    earlier = path.stat().st_size
+    Image.fromarray(SCAN).save(path, resolution=300, append=True)
+    whole = path.read_bytes()
+    path.write_bytes(whole + bytes(5000))
+    assert len(list(read_pages(path))) == 2
+    for length in range(earlier + 100, whole.rindex(b"%%EOF"), 7):
+        path.write_bytes(whole[:length])
+        with pytest.raises(InputError, match="cut short"):
+            list(read_pages(path))
+
+
 def test_a_page_that_lost_its_picture_is_not_a_blank_card(tmp_path):
     refused = []
     assert not list(read_pages(pdf(tmp_path, "/X9 Do", pages=2), lambda *why: refused.append(why)))
