@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import itertools
 import json
 import shlex
@@ -10,7 +11,9 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import Any
+from unittest.mock import patch
 
 from distributed import Client
 
@@ -44,10 +47,6 @@ def job_for(queue: BatchQueue, name: str, address: str, folder: Path) -> Any:
 
     A job must add nothing to the folder: a cancelled one ends while the folder is being removed.
     """
-    try:
-        import dask_jobqueue
-    except ImportError as error:
-        raise ClusterError("--cluster needs dask-jobqueue. Install it with: pip install dask-jobqueue") from error
     on_exit = f"trap {shlex.quote(shlex.join(['rm', '-f', str(folder / name)]))} EXIT"
     options = {
         "python": shlex.quote(sys.executable),
@@ -59,10 +58,21 @@ def job_for(queue: BatchQueue, name: str, address: str, folder: Path) -> Any:
         "worker_extra_args": ["--tls", shlex.quote(str(folder / "tls.json"))],
     }
     try:
-        return getattr(dask_jobqueue, SYSTEMS[queue.system]).job_cls(address, name=name, **options)
+        return getattr(_dask_jobqueue(), SYSTEMS[queue.system]).job_cls(address, name=name, **options)
     except (TypeError, ValueError) as error:
         reason = str(error).replace("Job.__init__() got an unexpected keyword argument", "there is no setting")
         raise ClusterError(f"{queue.file}: {reason}") from error
+
+
+@functools.cache
+def _dask_jobqueue() -> ModuleType:
+    """Left to itself, its import makes Ctrl-C exit with status 0, and fails outside the main thread."""
+    try:
+        with patch("signal.signal"):
+            import dask_jobqueue
+    except ImportError as error:
+        raise ClusterError("--cluster needs dask-jobqueue. Install it with: pip install dask-jobqueue") from error
+    return dask_jobqueue
 
 
 class Jobs:

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -56,3 +58,25 @@ def test_a_number_of_workers_sets_the_number_of_jobs():
 def test_mistakes_are_named(text, complaint, tmp_path):
     with pytest.raises(ClusterError, match=complaint):
         script_for(text, tmp_path)
+
+
+FIRST_JOB = """
+import signal, sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from ichnos.cluster.cluster_file import read_cluster_file
+from ichnos.cluster.jobs import job_for
+
+def make():
+    job_for(read_cluster_file(Path(sys.argv[1])), "job-0", "tls://127.0.0.1:1", Path())
+
+{call}
+assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+"""
+
+
+@pytest.mark.parametrize("call", ["make()", "ThreadPoolExecutor().submit(make).result()"], ids=["main", "other"])
+def test_the_first_job_leaves_ctrl_c_alone_in_any_thread(call, tmp_path):
+    command = [sys.executable, "-c", FIRST_JOB.format(call=call), EXAMPLES / "slurm.yaml"]
+    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
