@@ -87,7 +87,7 @@ class PdfFile:
 
 def _check_end(path: Path) -> None:
     """Pages added to a PDF may follow its old end. If they are cut short, PDFium opens the file as it was before."""
-    with path.open("rb") as file:
+    with decoding(), path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - _END_WITHIN))
         _, end, after = file.read().rpartition(b"%%EOF")
     if not end or b" obj" in after:

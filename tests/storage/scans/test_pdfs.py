@@ -7,6 +7,7 @@ from PIL import Image
 
 from ichnos.storage.errors import InputError
 from ichnos.storage.scans import LIMITS, read_pages
+from ichnos.storage.scans.pdfs import PdfFile
 
 SCAN = np.random.default_rng(0).integers(0, 256, (100, 50), np.uint8)  # Any resampling would show.
 AT_300_DPI = "12 0 0 24 0 0"
@@ -137,6 +138,11 @@ def test_a_pdf_cut_short_in_a_page_added_later_does_not_pass_for_its_earlier_sel
         path.write_bytes(whole[:length])
         with pytest.raises(InputError, match="cut short"):
             list(read_pages(path))
+
+
+def test_a_pdf_whose_end_cannot_be_read_is_refused(tmp_path):
+    with pytest.raises(InputError, match="copy or scan it again"):
+        PdfFile(tmp_path / "gone.pdf")
 
 
 def test_a_page_that_lost_its_picture_is_not_a_blank_card(tmp_path):
