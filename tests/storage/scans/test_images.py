@@ -127,6 +127,16 @@ def pages_and_refusals(path):
     return list(read_pages(path, lambda number, cause: refused.append(number))), refused
 
 
+def test_a_tiff_cut_short_in_a_later_page_keeps_its_first(tmp_path):
+    path = three_pages(tmp_path)
+    whole = path.read_bytes()
+    for length in range(1800, len(whole) - 40, 37):
+        path.write_bytes(whole[:length])
+        pages, refused = pages_and_refusals(path)
+        assert_is_card(pages[0].grey)
+        assert refused[0] == len(pages) + 1, length
+
+
 def three_small_pages(path, mode="L", **options):
     """All of one size, so that Pillow decodes each into the last one's memory."""
     pages = [Image.fromarray(CARD[top : top + 12, 4:16]).convert(mode) for top in (0, 6, 34)]
